@@ -1,0 +1,111 @@
+//===- Artifact.cpp - The .itc file ---------------------------------------===//
+//
+// docs/artifact-format.md describes the bytes.
+//
+//===----------------------------------------------------------------------===//
+
+#include "itc/Runtime/Artifact.h"
+
+#include "ByteStream.h"
+#include "ProgramFormat.h"
+#include "Zstd.h"
+
+#include <xxhash.h>
+
+using namespace itc;
+
+/// As in PNG, the first byte and the line ends reveal a transfer as text.
+static constexpr std::string_view magic = "\x89ITC\r\n\x1A\n";
+static constexpr uint32_t formatVersion = 1;
+
+namespace {
+enum class Section : uint8_t { Program, Report, Constant };
+/// What a reader does with a section that it does not know: skip it, or refuse.
+enum class Need : uint8_t { Skippable, Required };
+} // namespace
+
+static uint64_t checksumOf(ByteSpan bytes) { return XXH3_64bits(bytes.data(), bytes.size()); }
+
+static void writeSection(ByteWriter &out, Section section, Need need, ByteSpan content) {
+  out.fixed(section);
+  out.fixed(need);
+  out.blob(content);
+}
+
+Bytes itc::formatArtifact(const Program &program, std::span<const Bytes> constants,
+                          std::string_view report) {
+  ByteWriter out;
+  out.raw(asBytes(magic));
+  out.fixed(formatVersion);
+  writeSection(out, Section::Program, Need::Required, zstd::compressHard(formatProgram(program)));
+  writeSection(out, Section::Report, Need::Skippable, zstd::compressHard(asBytes(report)));
+  for (const Bytes &constant : constants)
+    writeSection(out, Section::Constant, Need::Required, constant);
+  out.fixed(checksumOf(out.bytes()));
+  return std::move(out).take();
+}
+
+/// Checks what surrounds the sections, and returns them.
+static ByteSpan unwrap(ByteSpan bytes) {
+  if (!asText(bytes).starts_with(magic))
+    fail("not an ITC artifact", bytes.empty() ? ": it is empty" : "");
+  ByteReader in(bytes.subspan(magic.size()));
+  if (auto version = in.fixed<uint32_t>(); version != formatVersion)
+    fail("it has format version ", version, ", but this runtime reads version ", formatVersion,
+         ": it is damaged or needs a newer ITC");
+  ByteSpan sections = in.raw(in.remaining().size() - sizeof(uint64_t));
+  expectIntact(in.fixed<uint64_t>() == checksumOf(bytes.first(bytes.size() - sizeof(uint64_t))),
+               "its checksum does not match");
+  return sections;
+}
+
+Artifact::Artifact(ByteSpan bytes, std::string subject)
+    : name(std::move(subject)), size(std::ssize(bytes)) {
+  inContext(name, [&] {
+    readSections(unwrap(bytes));
+    expectIntact(!compiled.entryPoints.empty(), "it has no entry point");
+    for (const Image &image : compiled.images)
+      for (const Resident &resident : image.residents)
+        expectIntact(resident.constant < std::ssize(constants), "a constant is missing");
+  });
+}
+
+void Artifact::readSections(ByteSpan sections) {
+  for (ByteReader in(sections); !in.remaining().empty();) {
+    auto section = in.fixed<Section>();
+    Need need = in.choice(Need::Required);
+    ByteSpan content = in.blob();
+    if (section == Section::Program)
+      compiled = parseProgram(zstd::decompress(content));
+    else if (section == Section::Constant)
+      constants.push_back(content);
+    else if (section == Section::Report)
+      compressedReport = content;
+    else if (need == Need::Required)
+      fail("it needs a newer ITC, which knows sections of kind ", static_cast<int>(section));
+  }
+}
+
+Artifact Artifact::open(const Path &path) {
+  sys::Mapping file = sys::mapFile(path);
+  Artifact artifact(file.bytes(), path.string());
+  artifact.file = std::move(file);
+  return artifact;
+}
+
+Artifact Artifact::parse(ByteSpan bytes) { return {bytes, "the artifact in memory"}; }
+
+const Program &Artifact::program() const { return compiled; }
+
+int64_t Artifact::fileBytes() const { return size; }
+
+std::string Artifact::report() const {
+  if (compressedReport.empty())
+    return {};
+  return inContext(name, [&] { return std::string(asText(zstd::decompress(compressedReport))); });
+}
+
+std::unique_ptr<Executable> Artifact::load(int threads) const {
+  auto decode = [&](int64_t index) { return decodeConstant(constants[index]); };
+  return inContext(name, [&] { return std::make_unique<Executable>(compiled, decode, threads); });
+}

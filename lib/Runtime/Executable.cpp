@@ -1,0 +1,92 @@
+//===- Executable.cpp - A loaded model ------------------------------------===//
+
+#include "itc/Runtime/Executable.h"
+
+#include "itc/Runtime/Abi.h"
+#include "itc/Support/Error.h"
+
+#include <cstdlib>
+#include <cstring>
+#include <set>
+
+using namespace itc;
+
+/// The value of `ITC_ISA`, or an empty string if there is no cap.
+static std::string_view instructionSetCap() {
+  const char *value = std::getenv("ITC_ISA");
+  std::string_view cap = value ? value : "";
+  if (!cap.empty() && cap != "avx2" && cap != "avx512-vnni")
+    fail("expected ITC_ISA to be avx2 or avx512-vnni, but found '", cap, "'");
+  return cap;
+}
+
+static size_t chooseImage(std::span<const Image> images) {
+  std::string_view cap = instructionSetCap();
+  auto isUsable = [&](std::string_view feature) {
+    return sys::hasCpuFeature(feature) && !(cap == "avx2" && feature.starts_with("avx512"));
+  };
+  std::string reasons;
+  for (size_t index = 0; index < images.size(); ++index) {
+    std::vector<std::string> missing = images[index].features;
+    std::erase_if(missing, isUsable);
+    if (missing.empty())
+      return index;
+    reasons += cat("; its code for ", images[index].target, " needs ", commaSeparated(missing));
+  }
+  fail("the model has no code for this processor", cap.empty() ? "" : " under ITC_ISA=", cap,
+       reasons);
+}
+
+Executable::Executable(Program program, const ConstantSource &constants, int threads)
+    : compiled(std::move(program)), chosenImage(chooseImage(compiled.images)),
+      code(sys::mapCode(image().code)), residents(image().residents.size()),
+      keptTensors(residents.size()), pool(threads) {
+  std::set<int64_t> distinct;
+  for (const Resident &resident : image().residents)
+    distinct.insert(resident.constant);
+  // Each thread holds one plain constant at a time.
+  std::vector<int64_t> used(distinct.begin(), distinct.end());
+  pool.forEach(std::ssize(used),
+               [&](int64_t index) { layOut(used[index], constants(used[index])); });
+}
+
+void Executable::replaceConstant(int64_t index, const Tensor &value) {
+  sys::FlushSubnormals flush;
+  layOut(index, value);
+}
+
+void Executable::dispatch(int64_t function, const void *first, void *second) const {
+  reinterpret_cast<abi::Dispatcher>(code.data.get())(function, first, second);
+}
+
+/// Whether code can read `value` where it is, and a copy would be costly.
+static bool isWorthKeeping(const Tensor &value) {
+  constexpr size_t largeBytes = size_t(4) << 20;
+  return value.bytes().size() >= largeBytes &&
+         reinterpret_cast<uintptr_t>(value.data()) % abi::bufferAlignment == 0;
+}
+
+void Executable::layOut(int64_t constant, const Tensor &value) {
+  for (size_t index = 0; index < residents.size(); ++index) {
+    const Resident &resident = image().residents[index];
+    if (resident.constant != constant)
+      continue;
+    void *&address = residents[index];
+    Tensor &kept = keptTensors[index];
+    bool hasOwnMemory = address && address != kept.data();
+
+    if (resident.pack) {
+      address =
+          hasOwnMemory ? std::memset(address, 0, resident.bytes) : memory.allocate(resident.bytes);
+      dispatch(*resident.pack, value.data(), address);
+    } else if (!hasOwnMemory && isWorthKeeping(value)) {
+      kept = value;
+      address = kept.data();
+    } else {
+      if (!hasOwnMemory)
+        address = memory.allocate(value.bytes().size());
+      std::ranges::copy(value.bytes(), static_cast<std::byte *>(address));
+      kept = {};
+    }
+  }
+}
