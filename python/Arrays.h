@@ -1,0 +1,18 @@
+//===- Arrays.h - Between NumPy's arrays and tensors ----------------------===//
+
+#pragma once
+
+#include "itc/Support/Tensor.h"
+
+#include <nanobind/nanobind.h>
+
+namespace itc::python {
+
+/// A tensor over the elements of `object`, or over a copy if their layout or byte
+/// order is not the host's. It must be destroyed with the GIL held.
+Tensor toTensor(nanobind::handle object);
+
+/// A NumPy array that shares the elements of `tensor`.
+nanobind::object toArray(Tensor tensor);
+
+} // namespace itc::python
