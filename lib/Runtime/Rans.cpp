@@ -76,10 +76,10 @@ void RansDecoder::decode(std::span<uint8_t> values, std::span<const uint8_t> tab
     state = (slot.lastPlace + 1U) * (state >> slotBits) + slot.place;
     uint16_t word = 0;
     std::memcpy(&word, next, sizeof word);
-    bool refill = state < leastState;
-    uint32_t refilled = state << wordBits | word;
-    state = __builtin_unpredictable(refill) ? refilled : state;
-    next += static_cast<size_t>(refill) * sizeof word;
+    // All ones if the state is too low. Compilers turn a comparison into a branch.
+    uint64_t refill = (uint64_t(state) - leastState) >> 32;
+    state = state << (refill & wordBits) | (word & refill);
+    next += refill & sizeof word;
   };
   size_t index = 0;
   for (; index + ransLanes <= values.size(); index += ransLanes)
