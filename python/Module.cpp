@@ -16,7 +16,9 @@
 using namespace itc;
 namespace nb = nanobind;
 
-static NamedTensors toTensors(const nb::mapping &feeds) {
+static NamedTensors toTensors(nb::handle feeds) {
+  if (!nb::hasattr(feeds, "keys"))
+    fail("expected a mapping from input names to arrays, but found ", nb::inst_name(feeds).c_str());
   NamedTensors arrays;
   for (nb::handle key : feeds) {
     nb::object value = feeds[key];
@@ -44,7 +46,7 @@ public:
 
   const EntryPoint &entryPoint() const { return executable->program().entryPoints.front(); }
 
-  nb::dict run(const nb::mapping &feeds) {
+  nb::dict run(nb::handle feeds) {
     NamedTensors arrays = toTensors(feeds);
     std::unique_ptr<Context> context = takeContext();
     std::vector<Tensor> outputs;
