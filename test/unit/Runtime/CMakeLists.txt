@@ -1,0 +1,9 @@
+itc_unit_tests(Runtime
+  ArtifactTest.cpp
+  CApiTest.cpp
+  ConstantTest.cpp
+  ExecutableTest.cpp
+  FromC.c
+  ScaleModel.cpp
+  LINK ITCRuntime itc_runtime)
+set_source_files_properties(FromC.c PROPERTIES COMPILE_OPTIONS "-std=c99;-pedantic-errors")

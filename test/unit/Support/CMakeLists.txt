@@ -1,0 +1,9 @@
+itc_unit_tests(Support
+  DataSetTest.cpp
+  DimTest.cpp
+  NumPyTest.cpp
+  OutputTest.cpp
+  TensorTest.cpp
+  ThreadPoolTest.cpp
+  WeightStoreTest.cpp
+  LINK ITCFiles)
