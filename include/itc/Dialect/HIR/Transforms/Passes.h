@@ -1,0 +1,25 @@
+//===- Passes.h - The passes over hir -------------------------------------===//
+
+#pragma once
+
+#include "itc/Dialect/HIR/IR/HIROps.h"
+
+#include "mlir/Pass/Pass.h"
+#include "mlir/Pass/PassManager.h"
+
+namespace itc::hir {
+
+#define GEN_PASS_DECL
+#include "itc/Dialect/HIR/Transforms/Passes.h.inc"
+
+/// Replaces the named ops under `root` by primitives, as `hir-decompose` does.
+mlir::LogicalResult decompose(mlir::Operation *root);
+
+/// `hir-simplify`: all that should happen to a model between import and
+/// conversion. A second run changes nothing.
+void buildSimplifyPipeline(mlir::OpPassManager &manager);
+
+/// Registers the passes and the pipeline.
+void registerPasses();
+
+} // namespace itc::hir

@@ -1,0 +1,17 @@
+//===- Import.h - From a model's file to hir ------------------------------===//
+
+#pragma once
+
+#include "itc/Support/System.h"
+
+#include "mlir/IR/BuiltinOps.h"
+#include "mlir/IR/OwningOpRef.h"
+
+namespace itc {
+
+/// Reads a model and simplifies it. Its large constants go to the weight store of
+/// `context`, which afterwards holds no others. Throws an `Error` that names the
+/// file and the node at fault.
+mlir::OwningOpRef<mlir::ModuleOp> importModel(mlir::MLIRContext &context, const Path &file);
+
+} // namespace itc

@@ -1,0 +1,16 @@
+itc_library(ITCHIR MLIR
+  Canonicalize.cpp
+  Constants.cpp
+  DimSyntax.cpp
+  Emitter.cpp
+  Evaluate.cpp
+  Fold.cpp
+  FoldSizes.cpp
+  HIRDialect.cpp
+  HIROps.cpp
+  HIRTypes.cpp
+  Model.cpp
+  Shapes.cpp
+  VerifyNamedOps.cpp
+  VerifyPrimitives.cpp
+  LINK ITCFiles)
