@@ -1,0 +1,10 @@
+itc_library(ITCHIRTransforms MLIR
+  Decompose.cpp
+  FoldAffine.cpp
+  Interpreter.cpp
+  Matchers.cpp
+  Narrow.cpp
+  Passes.cpp
+  Recognize.cpp
+  RecognizeAttention.cpp
+  LINK ITCHIR)

@@ -1,0 +1,33 @@
+# ONNX's messages, for protobuf's lite runtime.
+set(proto ${ONNX_PACKAGE_DIR}/onnx-ml.proto)
+set(generated ${PROJECT_BINARY_DIR}/include/onnx)
+add_custom_command(
+  OUTPUT ${generated}/onnx-ml.pb.cc ${generated}/onnx-ml.pb.h
+  COMMAND ${CMAKE_COMMAND} -E make_directory ${generated}
+  COMMAND protobuf::protoc --proto_path=${ONNX_PACKAGE_DIR} --cpp_out=lite:${generated} ${proto}
+  DEPENDS ${proto})
+itc_library(ITCONNXProto ${generated}/onnx-ml.pb.cc LINK protobuf::libprotobuf-lite)
+target_compile_options(ITCONNXProto PRIVATE -w)
+
+itc_library(ITCFrontend MLIR
+  Builder/Elementwise.cpp
+  Builder/Expr.cpp
+  Builder/GraphBuilder.cpp
+  Builder/Indexing.cpp
+  Builder/Layers.cpp
+  Builder/Layout.cpp
+  Builder/Reductions.cpp
+  Import.cpp
+  ONNX/Activations.cpp
+  ONNX/Creation.cpp
+  ONNX/Elementwise.cpp
+  ONNX/Indexing.cpp
+  ONNX/Layers.cpp
+  ONNX/Layout.cpp
+  ONNX/Node.cpp
+  ONNX/Normalization.cpp
+  ONNX/Reductions.cpp
+  ONNX/Rules.cpp
+  ONNX/TensorReader.cpp
+  ONNX/Translate.cpp
+  LINK ITCHIRTransforms ITCONNXProto)

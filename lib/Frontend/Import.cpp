@@ -1,0 +1,35 @@
+//===- Import.cpp - From a model's file to hir ----------------------------===//
+
+#include "itc/Frontend/Import.h"
+
+#include "itc/Dialect/HIR/Transforms/Passes.h"
+#include "itc/Frontend/ONNX.h"
+#include "itc/Support/Error.h"
+
+#include "mlir/Transforms/Passes.h"
+
+using namespace mlir;
+
+namespace itc {
+
+static void run(ModuleOp module, function_ref<void(OpPassManager &)> addPasses) {
+  PassManager manager(module.getContext());
+  addPasses(manager);
+  if (failed(manager.run(module)))
+    fail("cannot simplify the model");
+  hir::releaseUnusedWeights(module);
+}
+
+OwningOpRef<ModuleOp> importModel(MLIRContext &context, const Path &file) {
+  sys::Mapping bytes = sys::mapFile(file);
+  return inContext(file.string(), [&] {
+    OwningOpRef<ModuleOp> module =
+        frontend::onnx::translate(context, std::move(bytes), file.parent_path());
+    // The weights that folding has replaced go before the passes make more.
+    run(*module, [](OpPassManager &manager) { manager.addPass(createCSEPass()); });
+    run(*module, hir::buildSimplifyPipeline);
+    return module;
+  });
+}
+
+} // namespace itc

@@ -1,0 +1,110 @@
+//===- Normalization.cpp - ONNX's normalizations --------------------------===//
+
+#include "Rules.h"
+
+namespace itc::frontend::onnx {
+
+static float epsilonOf(Node &node) {
+  // Statistics are float32, whichever type is asked for.
+  node.ignore({"stash_type"});
+  return node.number("epsilon", 1e-5F);
+}
+
+/// Lines `parameter` up with the axes of `x` from the channels on.
+static Expr perChannel(Expr parameter, Expr x) {
+  return unsqueeze(parameter, hir::axisRange(parameter.rank(), x.rank() - 1));
+}
+
+static Expr scaleAndShift(Expr x, Expr scale, Expr shift) {
+  return x * perChannel(scale, x) + perChannel(shift, x);
+}
+
+static Expr batchNorm(Node &node) {
+  // With spatial = 0 the parameters have more axes, which needs no special care.
+  node.ignore({"momentum", "spatial"});
+  if (node.flag("training_mode") || node.outputCount() > 1)
+    fail("training mode is not supported");
+  Expr scale = node[1] / sqrt(node[4] + epsilonOf(node));
+  return scaleAndShift(node[0], scale, node[2] - node[3] * scale);
+}
+
+static Results layerNorm(Node &node) {
+  Expr x = node[0];
+  int64_t axis = x.axis(node.integer("axis", -1));
+  float epsilon = epsilonOf(node);
+  Expr result = normalize(x, axis, epsilon, /*centered=*/true) * node[1];
+  if (node.optional(2))
+    result = result + node[2];
+  if (node.outputCount() == 1)
+    return result;
+  Extents axes = hir::axisRange(axis, x.rank());
+  Expr average = mean(x, axes), deviation = x - average;
+  return std::vector{result, average, 1 / sqrt(mean(deviation * deviation, axes) + epsilon)};
+}
+
+static Expr rmsNorm(Node &node) {
+  return normalize(node[0], node.integer("axis", -1), epsilonOf(node), /*centered=*/false) *
+         node[1];
+}
+
+static Expr instanceNorm(Node &node) {
+  return scaleAndShift(normalize(node[0], 2, epsilonOf(node), /*centered=*/true), node[1], node[2]);
+}
+
+/// The input as `[N, groups, rest]`, with each row normalized.
+static Expr normalizeGroups(Node &node) {
+  Expr x = node[0];
+  Dim groups = node.get<int64_t>("num_groups");
+  Dim length = floorDiv(x.dim(1), groups) * product(x.dimsFrom(2));
+  return normalize(reshape(x, {x.dim(0), groups, length}), -1, epsilonOf(node), /*centered=*/true);
+}
+
+static Expr lpNormalization(Node &node) {
+  Expr x = node[0];
+  int64_t axis = node.integer("axis", -1), p = node.integer("p", 2);
+  if (p != 1 && p != 2)
+    fail("expected p to be 1 or 2, but found ", p);
+  Expr norm = p == 1 ? sum(abs(x), {axis}) : sqrt(sum(x * x, {axis}));
+  return where(equal(norm, 0), 0, x / norm);
+}
+
+static Expr meanVarianceNormalization(Node &node) {
+  Extents axes = node.find<Extents>("axes").value_or(Extents{0, 2, 3});
+  Expr deviation = node[0] - mean(node[0], axes);
+  return deviation / (sqrt(mean(deviation * deviation, axes)) + 1e-9);
+}
+
+static Expr localResponseNorm(Node &node) {
+  Expr x = node[0].expectRankAtLeast(2);
+  auto size = node.get<int64_t>("size");
+  // The channels become a spatial axis, for a pool to sum over.
+  Expr squares = unsqueeze(flattenFrom(x * x, 2), {1});
+  Window window{.size = {size, 1},
+                .strides = {1, 1},
+                .dilations = {1, 1},
+                .low = {0, 0},
+                .high = {0, 0},
+                .padding = Window::Padding::SameAfter};
+  Expr power = reshape(averagePool(squares, window, /*countsPadding=*/true), x.shape());
+  return x / binary(BinaryKind::Pow, node.number("bias", 1) + node.number("alpha", 1e-4F) * power,
+                    node.number("beta", 0.75));
+}
+
+void addNormalizationRules(Rules &rules) {
+  rules.add("BatchNormalization", 7, batchNorm);
+  rules.add("LayerNormalization", 17, layerNorm);
+  rules.add("RMSNormalization", 23, rmsNorm);
+  rules.add("InstanceNormalization", 6, instanceNorm);
+  // The parameters were at first for each group, and are now for each channel.
+  rules.add("GroupNormalization", 18, [](Node &node) {
+    return reshape(scaleAndShift(normalizeGroups(node), node[1], node[2]), node[0].shape());
+  });
+  rules.add("GroupNormalization", 21, [](Node &node) {
+    return scaleAndShift(reshape(normalizeGroups(node), node[0].shape()), node[1], node[2]);
+  });
+  rules.add("LpNormalization", 1, lpNormalization);
+  rules.add("MeanVarianceNormalization", 9, meanVarianceNormalization);
+  rules.add("LRN", 1, localResponseNorm);
+}
+
+} // namespace itc::frontend::onnx

@@ -1,0 +1,48 @@
+//===- Rules.h - The table of ONNX operators ------------------------------===//
+
+#pragma once
+
+#include "Node.h"
+
+#include <functional>
+
+namespace itc::frontend::onnx {
+
+/// The versions of the default domain whose operators the rules follow.
+inline constexpr int64_t firstOpset = 7, lastOpset = 27;
+
+/// A node's outputs in order. Optional ones at the end may be left out.
+struct Results {
+  Results(Expr only) : values{only} {}
+  Results(std::vector<Expr> all) : values(std::move(all)) {}
+
+  std::vector<Expr> values;
+};
+
+using Rule = std::function<Results(Node &)>;
+
+class Rules {
+public:
+  /// The rules of all families.
+  static const Rules &all();
+
+  /// `rule` holds from opset `since` until a later rule for `name` takes over. A name
+  /// outside the default domain starts with its domain and a dot.
+  void add(const std::string &name, int64_t since, Rule rule);
+  /// Null if there is no rule.
+  const Rule *find(const std::string &name, int64_t opset) const;
+
+private:
+  std::map<std::string, std::map<int64_t, Rule, std::greater<>>> table;
+};
+
+void addActivationRules(Rules &rules);
+void addCreationRules(Rules &rules);
+void addElementwiseRules(Rules &rules);
+void addIndexingRules(Rules &rules);
+void addLayerRules(Rules &rules);
+void addLayoutRules(Rules &rules);
+void addNormalizationRules(Rules &rules);
+void addReductionRules(Rules &rules);
+
+} // namespace itc::frontend::onnx

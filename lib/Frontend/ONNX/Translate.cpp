@@ -1,0 +1,193 @@
+//===- Translate.cpp - Walks an ONNX graph and applies the rules ----------===//
+
+#include "Rules.h"
+#include "TensorReader.h"
+#include "itc/Frontend/ONNX.h"
+
+using ::onnx::GraphProto;
+using ::onnx::ModelProto;
+using ::onnx::NodeProto;
+using ::onnx::ValueInfoProto;
+
+namespace itc::frontend::onnx {
+
+/// The default domain has two names.
+static std::string canonicalDomain(const std::string &domain) {
+  return domain == "ai.onnx" ? "" : domain;
+}
+
+static std::string operatorOf(const NodeProto &node) {
+  std::string domain = canonicalDomain(node.domain());
+  return domain.empty() ? node.op_type() : cat(domain, ".", node.op_type());
+}
+
+static std::string nameOf(const NodeProto &node) {
+  return node.name().empty() && node.output_size() > 0 ? node.output(0) : node.name();
+}
+
+/// PyTorch calls the node of the module `encoder.dense` `/encoder/dense/MatMul`.
+static std::string layerNameOf(const NodeProto &node) {
+  if (node.name().empty())
+    return nameOf(node);
+  std::string name = node.name().substr(node.name().starts_with('/') ? 1 : 0);
+  std::ranges::replace(name, '/', '.');
+  llvm::StringRef layer = name;
+  layer.consume_back("." + node.op_type());
+  return layer.str();
+}
+
+namespace {
+
+class Translator {
+public:
+  Translator(mlir::MLIRContext &context, ModelProto &model, const Path &folder)
+      : model(model), graph(context), reader(folder) {}
+
+  mlir::OwningOpRef<mlir::ModuleOp> run();
+
+private:
+  void readOpsets();
+  const Rule *findRule(const NodeProto &node) const;
+  /// Maps each operator that has no rule to its first node.
+  void collectUnsupported(const GraphProto &body, std::map<std::string, std::string> &found) const;
+  void checkOperators() const;
+
+  void addInput(const ValueInfoProto &input);
+  void addNode(NodeProto &proto);
+  void addOutput(const ValueInfoProto &output);
+  Expr lookUp(const std::string &name);
+
+  ModelProto &model;
+  GraphBuilder graph;
+  TensorReader reader;
+  std::map<std::string, int64_t> opsets;
+  /// An initializer is read when it is first used.
+  std::map<std::string, ::onnx::TensorProto *> initializers;
+  std::map<std::string, Expr> values;
+  /// The optional outputs that a rule left out, and what to say if one is used.
+  std::map<std::string, std::string> omitted;
+};
+
+} // namespace
+
+void Translator::readOpsets() {
+  for (const auto &entry : model.opset_import())
+    opsets[canonicalDomain(entry.domain())] = entry.version();
+  if (opsets.empty())
+    fail("expected the model to name its opset");
+  if (opsets.contains("") && (opsets[""] < firstOpset || opsets[""] > lastOpset))
+    fail("expected an opset from ", firstOpset, " to ", lastOpset, ", but found ", opsets[""]);
+}
+
+const Rule *Translator::findRule(const NodeProto &node) const {
+  auto opset = opsets.find(canonicalDomain(node.domain()));
+  return opset == opsets.end() ? nullptr : Rules::all().find(operatorOf(node), opset->second);
+}
+
+void Translator::collectUnsupported(const GraphProto &body,
+                                    std::map<std::string, std::string> &found) const {
+  for (const NodeProto &node : body.node()) {
+    if (!findRule(node))
+      found.emplace(operatorOf(node), nameOf(node));
+    for (const auto &attribute : node.attribute()) {
+      collectUnsupported(attribute.g(), found);
+      for (const GraphProto &subgraph : attribute.graphs())
+        collectUnsupported(subgraph, found);
+    }
+  }
+}
+
+void Translator::checkOperators() const {
+  std::map<std::string, std::string> found;
+  collectUnsupported(model.graph(), found);
+  if (!found.empty())
+    fail("unsupported operators: ", commaSeparated(llvm::map_range(found, [](const auto &entry) {
+           return cat(entry.first, " (node '", entry.second, "')");
+         })));
+}
+
+void Translator::addInput(const ValueInfoProto &input) {
+  const auto &type = input.type().tensor_type();
+  if (!input.type().has_tensor_type() || !type.has_shape())
+    fail("expected a tensor of known rank");
+  if (values.contains(input.name()))
+    fail("expected each input to have a name of its own");
+  TensorSpec spec{input.name(), toElementType(type.elem_type()), {}};
+  for (const auto &dim : type.shape().dim()) {
+    // Converters also write -1 or "?" for a free dimension that has no name.
+    if (dim.has_dim_value() && dim.dim_value() >= 0)
+      spec.shape.emplace_back(dim.dim_value());
+    else
+      spec.shape.push_back(graph.freeDimension(dim.dim_param() == "?" ? "" : dim.dim_param(),
+                                               cat(input.name(), "_", spec.shape.size())));
+  }
+  values[input.name()] = graph.addInput(spec);
+}
+
+Expr Translator::lookUp(const std::string &name) {
+  if (auto value = values.find(name); value != values.end())
+    return value->second;
+  if (auto initializer = initializers.find(name); initializer != initializers.end())
+    return values[name] = inContext(cat("initializer '", name, "'"), [&] {
+             return graph.constant(reader.read(*initializer->second));
+           });
+  if (omitted.contains(name))
+    fail("'", name, "' is ", omitted[name], ", which is not supported");
+  fail("expected '", name, "' to be an input, an initializer or the output of an earlier node");
+}
+
+void Translator::addNode(NodeProto &proto) {
+  graph.enterNode(layerNameOf(proto));
+  std::vector<Expr> inputs;
+  for (const std::string &name : proto.input())
+    inputs.push_back(name.empty() ? Expr() : lookUp(name));
+
+  Node node(proto, std::move(inputs), graph, reader);
+  Results results = (*findRule(proto))(node);
+  node.checkAllAttributesRead();
+  for (auto [index, name] : llvm::enumerate(proto.output())) {
+    if (index < results.values.size())
+      values[name] = results.values[index];
+    else
+      omitted[name] = cat("output ", index, " of ", proto.op_type());
+  }
+}
+
+void Translator::addOutput(const ValueInfoProto &output) {
+  Expr value = lookUp(output.name());
+  int declared = output.type().tensor_type().elem_type();
+  graph.addOutput(output.name(), value,
+                  declared == ::onnx::TensorProto::UNDEFINED ? value.type()
+                                                             : toElementType(declared));
+}
+
+mlir::OwningOpRef<mlir::ModuleOp> Translator::run() {
+  GraphProto &body = *model.mutable_graph();
+  if (body.output().empty())
+    fail("expected an ONNX model, but found no graph with outputs");
+  if (!body.sparse_initializer().empty())
+    fail("sparse initializers are not supported");
+  readOpsets();
+  checkOperators();
+
+  for (auto &initializer : *body.mutable_initializer())
+    initializers[initializer.name()] = &initializer;
+  for (const ValueInfoProto &input : body.input())
+    if (!initializers.contains(input.name()))
+      inContext(cat("input '", input.name(), "'"), [&] { addInput(input); });
+  for (NodeProto &node : *body.mutable_node())
+    inContext(cat("node '", nameOf(node), "' (", node.op_type(), ")"), [&] { addNode(node); });
+  for (const ValueInfoProto &output : body.output())
+    inContext(cat("output '", output.name(), "'"), [&] { addOutput(output); });
+  return graph.finish();
+}
+
+mlir::OwningOpRef<mlir::ModuleOp> translate(mlir::MLIRContext &context, sys::Mapping file,
+                                            const Path &folder) {
+  ModelProto model;
+  parseMessage(model, file.bytes(), "an ONNX model");
+  file = {};
+  return Translator(context, model, folder).run();
+}
+
+} // namespace itc::frontend::onnx

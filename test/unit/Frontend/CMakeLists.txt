@@ -1,0 +1,3 @@
+itc_unit_tests(Conformance MLIR ConformanceTest.cpp LINK ITCFrontend)
+target_compile_definitions(ConformanceTests PRIVATE
+  ONNX_NODE_TESTS="${ONNX_PACKAGE_DIR}/backend/test/data/node")
