@@ -9,6 +9,7 @@ itc_library(ITCHIR MLIR
   HIRDialect.cpp
   HIROps.cpp
   HIRTypes.cpp
+  IndexAnalysis.cpp
   Model.cpp
   Shapes.cpp
   VerifyNamedOps.cpp

@@ -6,6 +6,7 @@
 //
 //===----------------------------------------------------------------------===//
 
+#include "IndexAnalysis.h"
 #include "itc/Dialect/HIR/IR/Emitter.h"
 
 #include "mlir/IR/PatternMatch.h"
@@ -154,26 +155,32 @@ static LogicalResult reshapeIota(ReshapeOp op, PatternRewriter &rewriter) {
   return success();
 }
 
-static LogicalResult decideSignOfIota(CompareOp op, PatternRewriter &rewriter) {
+static LogicalResult decideSignOfIndex(CompareOp op, PatternRewriter &rewriter) {
+  std::optional<LinearIndex> index = matchLinearIndex(op.getLhs());
   std::optional<double> bound = getSplat(op.getRhs());
-  if (!op.getLhs().getDefiningOp<IotaOp>() || !bound || *bound > 0 ||
+  if (!index || !index->isNonNegative() || !bound || *bound > 0 ||
       (op.getKind() != CompareKind::Ge && op.getKind() != CompareKind::Lt))
     return failure();
   Value holds = Emitter(rewriter, op.getLoc()).scalar(op.getKind() == CompareKind::Ge ? 1 : 0, op);
   return replaceByBroadcast(op, holds, rewriter);
 }
 
-/// Whether every element of `indices` is provably an index into `extent`.
-static bool isInRange(Value indices, const Dim &extent) {
-  Operation *source = indices.getDefiningOp();
-  if (isa_and_present<ReshapeOp, TransposeOp, BroadcastOp, SliceOp>(source))
-    return isInRange(source->getOperand(0), extent);
-  if (auto iota = dyn_cast_if_present<IotaOp>(source))
-    return provablyAtMost(shapeOf(iota)[iota.getAxis()], extent);
-  std::optional<Tensor> constant = getConstant(indices);
-  return constant && llvm::all_of(constant->values<int64_t>(), [&](int64_t index) {
-           return index >= -extent.constant().value_or(0) && index < extent.constant();
-         });
+/// A gather that reads each element once, and in order, is a reshape.
+static LogicalResult gatherInOrder(GatherOp op, PatternRewriter &rewriter) {
+  const Shape &data = shapeOf(op.getData()), &shape = shapeOf(op);
+  if (product(data) != product(shape))
+    return failure();
+  LinearIndex position = LinearIndex::constant(std::ssize(shape), 0);
+  for (auto [indices, extent] : llvm::zip_equal(op.getIndices(), data)) {
+    std::optional<LinearIndex> coordinate = matchLinearIndex(indices);
+    if (!coordinate || !isInRange(indices, extent) || !coordinate->isNonNegative())
+      return failure();
+    position = position * extent + *coordinate;
+  }
+  if (position != LinearIndex::rowMajor(shape))
+    return failure();
+  rewriter.replaceOpWithNewOp<ReshapeOp>(op, op.getType(), op.getData());
+  return success();
 }
 
 static LogicalResult gatherUniformData(GatherOp op, PatternRewriter &rewriter) {
@@ -206,7 +213,8 @@ void HIRDialect::getCanonicalizationPatterns(RewritePatternSet &patterns) const 
   patterns.add(decideSelect);
   patterns.add(eraseProvenRequire);
   patterns.add(reshapeIota);
-  patterns.add(decideSignOfIota);
+  patterns.add(decideSignOfIndex);
+  patterns.add(gatherInOrder);
   patterns.add(gatherUniformData);
   patterns.add(gatherConstantRows);
 }
