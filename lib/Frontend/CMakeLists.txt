@@ -10,6 +10,7 @@ itc_library(ITCONNXProto ${generated}/onnx-ml.pb.cc LINK protobuf::libprotobuf-l
 target_compile_options(ITCONNXProto PRIVATE -w)
 
 itc_library(ITCFrontend MLIR
+  Builder/Einsum.cpp
   Builder/Elementwise.cpp
   Builder/Expr.cpp
   Builder/GraphBuilder.cpp
@@ -19,6 +20,7 @@ itc_library(ITCFrontend MLIR
   Builder/Reductions.cpp
   Import.cpp
   ONNX/Activations.cpp
+  ONNX/Attention.cpp
   ONNX/Creation.cpp
   ONNX/Elementwise.cpp
   ONNX/Indexing.cpp

@@ -156,6 +156,8 @@ struct Window {
 };
 
 Expr matmul(Expr lhs, Expr rhs);
+/// Contracts the operands from left to right.
+Expr einsum(std::string equation, const std::vector<Expr> &operands);
 /// `bias` may be null.
 Expr convolve(Expr x, Expr filter, Expr bias, const Window &window, int64_t groups);
 Expr pool(ReduceKind kind, Expr x, const Window &window);

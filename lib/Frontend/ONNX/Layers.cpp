@@ -69,6 +69,8 @@ static Expr lpNorm(Node &node, llvm::function_ref<Expr(Expr)> total) {
 void addLayerRules(Rules &rules) {
   rules.add("MatMul", 1, [](Node &node) { return matmul(node[0], node[1]); });
   rules.add("Gemm", 7, gemm);
+  rules.add("Einsum", 12,
+            [](Node &node) { return einsum(node.get<std::string>("equation"), node.inputs()); });
   rules.add("Conv", 1, conv);
   rules.add("MaxPool", 1, maxPool);
   rules.add("AveragePool", 7, [](Node &node) {

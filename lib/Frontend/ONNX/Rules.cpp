@@ -7,9 +7,9 @@ namespace itc::frontend::onnx {
 const Rules &Rules::all() {
   static const Rules rules = [] {
     Rules result;
-    for (auto addFamily :
-         {addActivationRules, addCreationRules, addElementwiseRules, addIndexingRules,
-          addLayerRules, addLayoutRules, addNormalizationRules, addReductionRules})
+    for (auto addFamily : {addActivationRules, addAttentionRules, addCreationRules,
+                           addElementwiseRules, addIndexingRules, addLayerRules, addLayoutRules,
+                           addNormalizationRules, addReductionRules})
       addFamily(result);
     return result;
   }();

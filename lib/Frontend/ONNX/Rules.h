@@ -37,6 +37,7 @@ private:
 };
 
 void addActivationRules(Rules &rules);
+void addAttentionRules(Rules &rules);
 void addCreationRules(Rules &rules);
 void addElementwiseRules(Rules &rules);
 void addIndexingRules(Rules &rules);

@@ -12,7 +12,7 @@
 
 #include "onnx/onnx-ml.pb.h"
 
-#include <gtest/gtest.h>
+#include <gmock/gmock.h>
 
 namespace itc {
 namespace {
@@ -45,60 +45,83 @@ void expectClose(const Tensor &found, const Tensor &expected) {
   }
 }
 
+/// Turns each extent over 1 into a free dimension, which equal extents share.
+void freeTheDimensions(onnx::ModelProto &model) {
+  for (onnx::ValueInfoProto &input : *model.mutable_graph()->mutable_input())
+    for (auto &dim : *input.mutable_type()->mutable_tensor_type()->mutable_shape()->mutable_dim())
+      if (dim.dim_value() > 1)
+        dim.set_dim_param(cat("d", dim.dim_value()));
+}
+
 class Conformance : public testing::TestWithParam<Path> {
 protected:
   static Path dataFile(const char *role, size_t index) {
     return GetParam() / "test_data_set_0" / cat(role, "_", index, ".pb");
   }
 
-  /// The cases feed axes and shapes as inputs, where real models have constants.
-  /// So the last inputs become initializers, until the model can be imported.
-  mlir::OwningOpRef<mlir::ModuleOp> importCase() {
-    auto model = readMessage<onnx::ModelProto>(GetParam() / "model.onnx");
-    for (int inputs = model.graph().input_size();; --inputs) {
-      try {
-        return translate(model);
-      } catch (const Error &error) {
-        if (inputs == 0 || !llvm::StringRef(error.what()).contains("compile time"))
-          throw;
-      }
-      onnx::TensorProto &frozen = *model.mutable_graph()->add_initializer();
-      frozen = readMessage<onnx::TensorProto>(dataFile("input", inputs - 1));
-      frozen.set_name(model.graph().input(inputs - 1).name());
+  /// Returns the reason if the model is refused.
+  std::optional<std::string> tryImport() {
+    sys::Mapping bytes = sys::allocate(model.ByteSizeLong());
+    model.SerializeToArray(bytes.data.get(), static_cast<int>(bytes.size));
+    try {
+      module = frontend::onnx::translate(context, bytes, GetParam());
+      return std::nullopt;
+    } catch (const Error &error) {
+      return error.what();
     }
   }
 
-  mlir::OwningOpRef<mlir::ModuleOp> translate(const onnx::ModelProto &model) {
-    sys::Mapping bytes = sys::allocate(model.ByteSizeLong());
-    model.SerializeToArray(bytes.data.get(), static_cast<int>(bytes.size));
-    return frontend::onnx::translate(context, bytes, GetParam());
+  /// The cases feed axes and shapes as inputs, where real models have constants.
+  /// So the last inputs become initializers, until the model can be imported.
+  std::optional<std::string> tryImportWithConstants() {
+    std::optional<std::string> refusal = tryImport();
+    for (int input = model.graph().input_size(); input-- > 0;) {
+      if (!refusal || !llvm::StringRef(*refusal).contains("compile time"))
+        break;
+      onnx::TensorProto &frozen = *model.mutable_graph()->add_initializer();
+      frozen = readMessage<onnx::TensorProto>(dataFile("input", input));
+      frozen.set_name(model.graph().input(input).name());
+      refusal = tryImport();
+    }
+    return refusal;
   }
 
+  void expectReferenceOutputs() {
+    mlir::PassManager manager(&context);
+    hir::buildSimplifyPipeline(manager);
+    ASSERT_TRUE(succeeded(manager.run(*module)));
+
+    mlir::func::FuncOp function = hir::getMainFunction(*module);
+    std::vector<Tensor> inputs;
+    for (size_t index = 0; index < function.getNumArguments(); ++index)
+      inputs.push_back(frontend::onnx::readTensorFile(dataFile("input", index)));
+    for (auto [index, output] : llvm::enumerate(hir::interpret(function, inputs)))
+      expectClose(output, frontend::onnx::readTensorFile(dataFile("output", index)));
+  }
+
+  onnx::ModelProto model = readMessage<onnx::ModelProto>(GetParam() / "model.onnx");
   mlir::MLIRContext context{mlir::MLIRContext::Threading::DISABLED};
+  mlir::OwningOpRef<mlir::ModuleOp> module;
 };
 
-TEST_P(Conformance, MatchesOrIsRefused) {
-  mlir::OwningOpRef<mlir::ModuleOp> module;
-  try {
-    module = importCase();
-  } catch (const Error &error) {
+TEST_P(Conformance, AsGiven) {
+  if (std::optional<std::string> refusal = tryImportWithConstants()) {
     // Any other message means that a rule took a valid model for a broken one.
-    llvm::StringRef reason = error.what();
-    ASSERT_TRUE(reason.contains("supported") || reason.contains("an opset from") ||
-                reason.contains("a tensor of known rank"))
-        << error.what();
-    GTEST_SKIP() << error.what();
+    ASSERT_THAT(*refusal, testing::ContainsRegex("supported|an opset from|a tensor of known rank"));
+    GTEST_SKIP() << *refusal;
   }
-  mlir::PassManager manager(&context);
-  hir::buildSimplifyPipeline(manager);
-  ASSERT_TRUE(succeeded(manager.run(*module)));
+  expectReferenceOutputs();
+}
 
-  mlir::func::FuncOp function = hir::getMainFunction(*module);
-  std::vector<Tensor> inputs;
-  for (size_t index = 0; index < function.getNumArguments(); ++index)
-    inputs.push_back(frontend::onnx::readTensorFile(dataFile("input", index)));
-  for (auto [index, output] : llvm::enumerate(hir::interpret(function, inputs)))
-    expectClose(output, frontend::onnx::readTensorFile(dataFile("output", index)));
+TEST_P(Conformance, WithFreeDimensions) {
+  std::optional<std::string> refusal = tryImportWithConstants();
+  if (!refusal) {
+    freeTheDimensions(model);
+    refusal = tryImport();
+  }
+  if (refusal)
+    GTEST_SKIP() << *refusal;
+  expectReferenceOutputs();
 }
 
 INSTANTIATE_TEST_SUITE_P(ONNX, Conformance, testing::ValuesIn(listCases()),

@@ -1,0 +1,1 @@
+itc_unit_tests(HIR MLIR ConstantsTest.cpp InterpreterTest.cpp LINK ITCHIRTransforms)

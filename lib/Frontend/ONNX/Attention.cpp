@@ -1,0 +1,115 @@
+//===- Attention.cpp - ONNX's attention and rotary embedding --------------===//
+//
+// Attention is spelled out here. `hir-recognize` makes it one op, unless the
+// scores are capped or are an output.
+//
+//===----------------------------------------------------------------------===//
+
+#include "Rules.h"
+
+namespace itc::frontend::onnx {
+
+/// `[batch, heads, length, size]`, from that or from `[batch, length, heads * size]`.
+static Expr splitHeads(Node &node, Expr x, std::string_view headCount) {
+  node.ignore({headCount});
+  if (x.rank() == 4)
+    return x;
+  if (x.rank() != 3)
+    fail("expected a tensor of rank 3 or 4, but found ", bracketed(x.shape()));
+  return swapAxes(reshape(x, {x.dim(0), x.dim(1), node.get<int64_t>(headCount), -1}), 1, 2);
+}
+
+/// Undoes `splitHeads` of `original`.
+static Expr joinHeadsLike(Expr x, Expr original) {
+  return original.rank() == 4 ? x : flattenFrom(swapAxes(x, 1, 2), 2);
+}
+
+/// Repeats each head of a key or a value for the queries that share it.
+static Expr repeatHeads(Expr x, const Dim &heads) {
+  Expr spaced = unsqueeze(x, {2});
+  Shape repeated = hir::withExtent(spaced.shape(), 2, floorDiv(heads, x.dim(1)));
+  return reshape(broadcastTo(spaced, repeated), hir::withExtent(x.shape(), 1, heads));
+}
+
+static Expr toAdditive(Expr isVisible) { return where(isVisible, 0, -HUGE_VAL); }
+
+static Expr addMasks(Node &node, Expr scores) {
+  Expr keys = indicesAlong(scores, 3);
+  if (Expr mask = node.optional(3)) {
+    if (mask.type() == ElementType::Bool)
+      mask = toAdditive(mask);
+    // Keys beyond the end of the mask are hidden.
+    Dim missing = max(scores.dim(3) - mask.dim(-1), 0);
+    scores = scores + pad(withRank(mask, 4), {0, 0, 0, 0}, {0, 0, 0, missing}, PadMode::Constant,
+                          node.graph().scalar(-HUGE_VAL));
+  }
+  if (node.flag("is_causal")) {
+    Dim past = node.optional(4) ? node[4].dim(2) : 0;
+    scores = scores + toAdditive(compare(CompareKind::Le, keys, indicesAlong(scores, 2) + past));
+  }
+  if (Expr lengths = node.optional(6))
+    scores = scores + toAdditive(less(keys, unsqueeze(lengths, {1, 2, 3})));
+  return scores;
+}
+
+static Results attention(Node &node) {
+  node.ignore({"softmax_precision"});
+  auto withPast = [&](size_t input, size_t past) {
+    Expr current = splitHeads(node, node[input], "kv_num_heads");
+    return node.optional(past) ? concat({node[past], current}, 2) : current;
+  };
+  Expr query = splitHeads(node, node[0], "q_num_heads");
+  Expr key = withPast(1, 4), value = withPast(2, 5);
+
+  std::optional<float> scale = node.find<float>("scale");
+  Expr scores = matmul(query, swapAxes(repeatHeads(key, query.dim(1)), 2, 3));
+  scores = scale ? scores * *scale
+                 : scores / sqrt(convert(node.graph().size(query.dim(3)), scores.type()));
+  float cap = node.number("softcap", 0);
+  Expr capped = cap > 0 ? tanh(scores / cap) * cap : scores;
+  Expr masked = addMasks(node, capped);
+  Expr weights = softmax(masked, 3);
+  Expr result = matmul(weights, repeatHeads(value, query.dim(1)));
+
+  std::array stages{scores, capped, masked, weights};
+  int64_t stage = node.integer("qk_matmul_output_mode", 0);
+  if (stage < 0 || stage >= std::ssize(stages))
+    fail("expected qk_matmul_output_mode to be 0 to 3, but found ", stage);
+  return std::vector{joinHeadsLike(result, node[0]), key, value, stages[stage]};
+}
+
+static Expr rotaryEmbedding(Node &node) {
+  Expr x = splitHeads(node, node[0], "num_heads");
+  int64_t given = node.integer("rotary_embedding_dim", 0);
+  Dim width = given == 0 ? x.dim(3) : given;
+  Dim half = floorDiv(width, 2);
+  auto angles = [&](Expr cache) {
+    // A cache is no layer's weight, so its rows are not looked up as an embedding.
+    if (Expr positions = node.optional(3))
+      cache = gather(cache, {unsqueeze(positions, {-1}), node.graph().iota(1, 0, cache.dim(-1))});
+    return unsqueeze(narrow(cache, -1, 0, half), {1});
+  };
+  Expr cos = angles(node[1]), sin = angles(node[2]);
+
+  // The two members of each pair go on an axis of their own.
+  Expr rotated = narrow(x, 3, 0, width);
+  int64_t pairAxis = node.flag("interleaved") ? 4 : 3;
+  Shape paired = hir::withExtent(x.shape(), 3, half);
+  paired.insert(paired.begin() + pairAxis, 2);
+  auto member = [&](int64_t index) {
+    return take(reshape(rotated, paired), node.graph().size(index), pairAxis);
+  };
+  Expr first = member(0), second = member(1);
+  Expr turned = concat({unsqueeze(first * cos - second * sin, {pairAxis}),
+                        unsqueeze(first * sin + second * cos, {pairAxis})},
+                       pairAxis);
+  return joinHeadsLike(concat({flattenFrom(turned, 3), narrow(x, 3, width, x.dim(3) - width)}, 3),
+                       node[0]);
+}
+
+void addAttentionRules(Rules &rules) {
+  rules.add("Attention", 23, attention);
+  rules.add("RotaryEmbedding", 23, rotaryEmbedding);
+}
+
+} // namespace itc::frontend::onnx
