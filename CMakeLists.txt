@@ -1,0 +1,28 @@
+cmake_minimum_required(VERSION 3.25)
+project(ITC VERSION 0.1.0 LANGUAGES C CXX)
+
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+if(NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release)
+endif()
+
+include(CTest)
+include(third_party/Dependencies.cmake)
+include(cmake/AddITC.cmake)
+
+add_compile_options(-Wall -Wextra -Wno-unused-parameter -Wno-missing-field-initializers)
+include_directories(include)
+# What TableGen and protoc write is not ours to warn about.
+include_directories(SYSTEM ${PROJECT_BINARY_DIR}/include)
+
+add_subdirectory(include/itc)
+add_subdirectory(lib)
+add_subdirectory(tools)
+add_subdirectory(python)
+if(BUILD_TESTING)
+  add_subdirectory(test)
+endif()

@@ -1,0 +1,63 @@
+//===- DataSet.h - Samples of a model's inputs ----------------------------===//
+
+#pragma once
+
+#include "itc/Support/Signature.h"
+#include "itc/Support/System.h"
+
+#include <functional>
+
+namespace itc {
+
+/// One array for each input, in the model's order.
+using Sample = std::vector<Tensor>;
+
+/// The files that a DATA path names: itself, or a folder's in name order.
+std::vector<Path> listDataFiles(const Path &path);
+
+/// The samples in one .npy or .npz file, checked against a model's inputs.
+class DataFile {
+public:
+  /// Where every input starts with the same free axis, a positive `batch` splits
+  /// that axis into samples of at most so many rows.
+  DataFile(const Path &path, std::span<const TensorSpec> inputs, int64_t batch);
+
+  int64_t size() const { return count; }
+  Sample operator[](int64_t index) const;
+  /// Joins one output of all the samples in the way that the inputs were joined.
+  Tensor stack(std::vector<Tensor> outputs) const;
+
+private:
+  struct Column {
+    Tensor array;
+    /// The rows of `array` in a sample, or 0 if all samples share it.
+    int64_t rows = 0;
+    /// Whether the first axis is not one of the input's own.
+    bool extraAxis = false;
+  };
+
+  std::vector<Column> columns;
+  int64_t count = 1;
+};
+
+/// Samples that are read when they are needed, so that memory does not grow with
+/// their number.
+struct DataSet {
+  /// Reads DATA once to check it. NaN is refused.
+  static DataSet open(const Path &path, std::vector<TensorSpec> inputs);
+
+  struct Entry {
+    /// Where the sample is from, for messages.
+    std::string source;
+    std::function<Sample()> load;
+  };
+  std::vector<Entry> entries;
+
+  int64_t size() const { return std::ssize(entries); }
+  /// At most `count` samples, evenly spread.
+  DataSet spread(int64_t count) const;
+  /// Calls `body` with each sample, and names its source in any failure.
+  void forEach(const std::function<void(int64_t, const Sample &)> &body) const;
+};
+
+} // namespace itc

@@ -1,0 +1,1 @@
+//===- Precompiled.cpp - The source that the header is compiled with ------===//

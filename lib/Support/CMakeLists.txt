@@ -1,0 +1,17 @@
+# The part that the runtime needs.
+itc_library(ITCSupport HOT
+  Dim.cpp
+  ElementType.cpp
+  Signature.cpp
+  System.cpp
+  Tensor.cpp
+  ThreadPool.cpp
+  LINK Threads::Threads)
+
+itc_library(ITCFiles HOT
+  DataSet.cpp
+  NumPy.cpp
+  PendingOutput.cpp
+  Progress.cpp
+  WeightStore.cpp
+  LINK ITCSupport PkgConfig::Xxhash PkgConfig::Zip)

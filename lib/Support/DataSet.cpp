@@ -1,0 +1,153 @@
+//===- DataSet.cpp - Samples of a model's inputs --------------------------===//
+
+#include "itc/Support/DataSet.h"
+
+#include "itc/Support/Error.h"
+#include "itc/Support/NumPy.h"
+
+#include <cmath>
+
+using namespace itc;
+namespace fs = std::filesystem;
+
+std::vector<Path> itc::listDataFiles(const Path &path) {
+  if (!fs::is_directory(path))
+    return {path};
+  std::vector<Path> files;
+  // Hidden files are other programs' notes, such as macOS's `._0001.npz`.
+  for (const Path &file : fs::directory_iterator(path))
+    if ((file.extension() == ".npz" || file.extension() == ".npy") &&
+        !file.filename().string().starts_with('.'))
+      files.push_back(file);
+  if (files.empty())
+    fail(path.string(), ": expected .npz or .npy files in this folder, but found none");
+  std::ranges::sort(files);
+  return files;
+}
+
+static NamedTensors readArrays(const Path &path, std::span<const TensorSpec> inputs) {
+  if (path.extension() != ".npy")
+    return readNpz(path);
+  if (inputs.size() != 1)
+    fail("a .npy file holds one array, but the model has ", inputs.size(),
+         " inputs; use a .npz file");
+  return {{inputs[0].name, parseNpy(sys::mapFile(path).bytes())}};
+}
+
+/// Whether all inputs start with one free axis, which appears nowhere else.
+static bool hasBatchAxis(std::span<const TensorSpec> inputs) {
+  return std::ranges::all_of(inputs, [&](const TensorSpec &input) {
+    return !input.shape.empty() && input.shape[0].name() && input.shape[0] == inputs[0].shape[0] &&
+           std::ranges::count(input.shape, input.shape[0]) == 1;
+  });
+}
+
+DataFile::DataFile(const Path &path, std::span<const TensorSpec> inputs, int64_t batch) {
+  inContext(path.string(), [&] {
+    std::vector<Tensor> arrays = matchInputs(inputs, readArrays(path, inputs));
+    const TensorSpec *counted = nullptr;
+    for (size_t index = 0; index < inputs.size(); ++index) {
+      const TensorSpec &input = inputs[index];
+      Column &column = columns.emplace_back(Column{arrays[index]});
+      const Extents &shape = column.array.shape();
+      int64_t fixed = input.shape.empty() ? 0 : input.shape[0].constant().value_or(0);
+      column.extraAxis = shape.size() == input.shape.size() + 1;
+      if (column.extraAxis)
+        column.rows = 1;
+      else if (shape.size() == input.shape.size() && fixed > 0 && shape[0] > fixed &&
+               shape[0] % fixed == 0)
+        column.rows = fixed;
+      else
+        continue;
+      int64_t samples = shape[0] / column.rows;
+      if (samples == 0)
+        fail("input '", input.name, "' holds no samples");
+      if (counted && samples != count)
+        fail("input '", counted->name, "' holds ", count, " samples, but '", input.name, "' holds ",
+             samples);
+      counted = &input;
+      count = samples;
+    }
+    Extents sizes = bindDimensions(inputs, (*this)[0]);
+    if (!counted && batch > 0 && !inputs.empty() && hasBatchAxis(inputs) && sizes[0] > batch) {
+      count = (sizes[0] + batch - 1) / batch;
+      for (Column &column : columns)
+        column.rows = batch;
+    }
+  });
+}
+
+Sample DataFile::operator[](int64_t index) const {
+  Sample sample;
+  for (const auto &[array, rows, extraAxis] : columns) {
+    Tensor part = rows == 0
+                      ? array
+                      : array.rows(index * rows, std::min(rows, array.shape()[0] - index * rows));
+    sample.push_back(extraAxis ? part.reshaped({part.shape().begin() + 1, part.shape().end()})
+                               : part);
+  }
+  return sample;
+}
+
+Tensor DataFile::stack(std::vector<Tensor> outputs) const {
+  bool extraAxis = std::ranges::any_of(columns, &Column::extraAxis);
+  if (count == 1 && !extraAxis)
+    return outputs.front();
+  for (Tensor &output : outputs) {
+    Extents shape = output.shape();
+    if (extraAxis || shape.empty())
+      shape.insert(shape.begin(), 1);
+    output = output.reshaped(shape);
+  }
+  return Tensor::concatenate(outputs);
+}
+
+static bool holdsNaN(const Tensor &array) {
+  if (!isFloat(array.type()))
+    return false;
+  return std::ranges::any_of(array.cast(ElementType::F32).values<float>(),
+                             [](float value) { return std::isnan(value); });
+}
+
+DataSet DataSet::open(const Path &path, std::vector<TensorSpec> inputs) {
+  /// Keeps the file that was read last.
+  struct Reader {
+    const DataFile &read(const Path &wanted) {
+      if (wanted != path)
+        file = std::make_unique<DataFile>(wanted, inputs, /*batch=*/1);
+      path = wanted;
+      return *file;
+    }
+
+    std::vector<TensorSpec> inputs;
+    Path path;
+    std::unique_ptr<DataFile> file;
+  };
+  auto reader = std::make_shared<Reader>(Reader{std::move(inputs)});
+
+  DataSet data;
+  for (const Path &file : listDataFiles(path))
+    for (int64_t index = 0; index < reader->read(file).size(); ++index) {
+      Entry &entry = data.entries.emplace_back(
+          Entry{file.string(), [=] { return reader->read(file)[index]; }});
+      Sample sample = entry.load();
+      if (auto bad = std::ranges::find_if(sample, holdsNaN); bad != sample.end())
+        fail(entry.source, ": input '", reader->inputs[bad - sample.begin()].name, "' holds NaN");
+    }
+  return data;
+}
+
+DataSet DataSet::spread(int64_t count) const {
+  count = std::min(count, size());
+  DataSet chosen;
+  for (int64_t index = 0; index < count; ++index)
+    chosen.entries.push_back(entries[index * size() / count]);
+  return chosen;
+}
+
+void DataSet::forEach(const std::function<void(int64_t, const Sample &)> &body) const {
+  for (int64_t index = 0; index < size(); ++index) {
+    Sample sample = entries[index].load();
+    inContext(entries[index].source, [&] { body(index, sample); });
+  }
+}
