@@ -53,8 +53,11 @@ static std::set<std::string> collectBlobs(ModuleOp module) {
   return names;
 }
 
-void releaseUnusedWeights(ModuleOp module) {
-  getWeightStore(module.getContext()).retain(collectBlobs(module));
+void releaseUnusedWeights(ModuleOp module, ModuleOp other) {
+  std::set<std::string> names = collectBlobs(module);
+  if (other)
+    names.merge(collectBlobs(other));
+  getWeightStore(module.getContext()).retain(names);
 }
 
 static bool isStandardStream(const Path &textFile) { return textFile == "-"; }

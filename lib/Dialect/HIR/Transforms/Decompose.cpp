@@ -108,7 +108,7 @@ static LogicalResult replaceByExpansion(Op op, PatternRewriter &rewriter) {
   return success();
 }
 
-LogicalResult decompose(Operation *root) {
+LogicalResult decompose(Operation *root, function_ref<bool(Operation *)> selects) {
   RewritePatternSet patterns(root->getContext());
   patterns.add(replaceByExpansion<MatMulOp>);
   patterns.add(replaceByExpansion<ConvOp>);
@@ -117,7 +117,16 @@ LogicalResult decompose(Operation *root) {
   patterns.add(replaceByExpansion<SoftmaxOp>);
   patterns.add(replaceByExpansion<NormOp>);
   patterns.add(replaceByExpansion<EmbeddingOp>);
-  return applyPatternsGreedily(root, std::move(patterns));
+  if (!selects)
+    return applyPatternsGreedily(root, std::move(patterns));
+  SmallVector<Operation *> ops;
+  root->walk([&](Operation *op) {
+    if (selects(op))
+      ops.push_back(op);
+  });
+  return applyOpPatternsGreedily(
+      ops, std::move(patterns),
+      GreedyRewriteConfig().setStrictness(GreedyRewriteStrictness::ExistingAndNewOps));
 }
 
 namespace {

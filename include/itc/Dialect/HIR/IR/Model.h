@@ -21,8 +21,8 @@ mlir::func::FuncOp getMainFunction(mlir::ModuleOp module);
 std::vector<TensorSpec> getInputs(mlir::func::FuncOp function);
 std::vector<TensorSpec> getOutputs(mlir::func::FuncOp function);
 
-/// Frees the blobs that no attribute in `module` names.
-void releaseUnusedWeights(mlir::ModuleOp module);
+/// Frees the blobs that no attribute in `module`, or in `other`, names.
+void releaseUnusedWeights(mlir::ModuleOp module, mlir::ModuleOp other = {});
 
 /// Opens the folder of weights that a module read from `textFile` names. Throws
 /// if a blob is missing or damaged. The file `-` is standard input.

@@ -12,8 +12,10 @@ namespace itc::hir {
 #define GEN_PASS_DECL
 #include "itc/Dialect/HIR/Transforms/Passes.h.inc"
 
-/// Replaces the named ops under `root` by primitives, as `hir-decompose` does.
-mlir::LogicalResult decompose(mlir::Operation *root);
+/// Replaces the named ops under `root` by primitives, as `hir-decompose` does. With
+/// `selects`, only those for which it holds.
+mlir::LogicalResult decompose(mlir::Operation *root,
+                              llvm::function_ref<bool(mlir::Operation *)> selects = {});
 
 /// `hir-simplify`: all that should happen to a model between import and
 /// conversion. A second run changes nothing.

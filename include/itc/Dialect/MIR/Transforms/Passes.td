@@ -1,0 +1,32 @@
+//===- Passes.td - Passes within mir -----------------------*- tablegen -*-===//
+
+#ifndef ITC_MIR_PASSES_TD
+#define ITC_MIR_PASSES_TD
+
+include "mlir/Pass/PassBase.td"
+
+def ExpandPass : Pass<"mir-expand", "::mlir::ModuleOp"> {
+  let summary = "Spell out what the analyses needed whole";
+  let description = [{
+    Biases, embeddings and quantizations become maps, so that `mir-fuse` can merge
+    them with their neighbours. The padding of convolutions and pools becomes
+    `mir.pad`. A quantization moves above a max pool, which then reads a quarter of
+    the bytes.
+
+    Afterwards every returned value is the whole of a tensor that the function
+    computes, and is returned once, so it can be computed in the caller's buffer.
+  }];
+  let dependentDialects = ["::itc::mir::MIRDialect"];
+}
+
+def FusePass : Pass<"mir-fuse", "::mlir::func::FuncOp"> {
+  let summary = "Merge maps that share a domain";
+  let description = [{
+    A map is merged with a map whose result it reads point by point. Values that
+    others read too become further results, so nothing is computed twice. A map that
+    can be a kernel's epilogue is not merged into one that reduces.
+  }];
+  let statistics = [Statistic<"numFused", "fused", "Maps merged into another">];
+}
+
+#endif // ITC_MIR_PASSES_TD

@@ -1,0 +1,115 @@
+//===- HIRToMIR.cpp - Choose layouts, and make weights symbols ------------===//
+
+#include "Lowering.h"
+#include "itc/Conversion/Passes.h"
+#include "itc/Dialect/HIR/Transforms/Passes.h"
+#include "itc/Dialect/MIR/Transforms/Running.h"
+#include "itc/Support/Error.h"
+#include "mlir/IR/Dominance.h"
+#include "mlir/Transforms/CSE.h"
+#include "mlir/Transforms/RegionUtils.h"
+
+namespace itc {
+#define GEN_PASS_DEF_CONVERTHIRTOMIRPASS
+#include "itc/Conversion/Passes.h.inc"
+} // namespace itc
+
+using namespace mlir;
+using namespace itc;
+using namespace itc::lowering;
+
+static void markProbabilities(func::FuncOp function) {
+  Builder builder(function);
+  for (auto [position, returned] :
+       llvm::enumerate(function.front().getTerminator()->getOperands())) {
+    Value value = returned;
+    if (auto cast = value.getDefiningOp<hir::CastOp>())
+      value = cast.getInput();
+    if (auto softmax = value.getDefiningOp<hir::SoftmaxOp>())
+      function.setResultAttr(position, mir::probabilitiesAttrName, softmax.getAxisAttr());
+    else if (auto unary = value.getDefiningOp<hir::UnaryOp>();
+             unary && unary.getKind() == hir::UnaryKind::Sigmoid)
+      function.setResultAttr(position, mir::probabilitiesAttrName, builder.getI64IntegerAttr(-1));
+  }
+}
+
+/// A filter that is computed at run time, or a table with no rows, makes no layer.
+static void decomposeNonLayers(func::FuncOp function) {
+  auto isWeight = [](Value value) {
+    return hir::isConstant(value) && product(hir::shapeOf(value)) != 0;
+  };
+  auto selects = [&](Operation *op) {
+    return (isa<hir::ConvOp>(op) && !isWeight(op->getOperand(1))) ||
+           (isa<hir::EmbeddingOp>(op) && !isWeight(op->getOperand(0)));
+  };
+  if (failed(hir::decompose(function, selects)))
+    fail("cannot decompose the layers that have no constant weight");
+}
+
+static void lowerOp(Operation *op, Weights &weights) {
+  ExprBuilder builder(op->getLoc(), op);
+  if (auto require = dyn_cast<hir::RequireOp>(op)) {
+    mir::RequireOp::create(builder, require.getConditionAttr(), require.getMessageAttr());
+  } else if (!op->use_empty()) {
+    op->getResult(0).replaceAllUsesWith(
+        llvm::TypeSwitch<Operation *, Value>(op)
+            .Case<hir::UnaryOp, hir::BinaryOp, hir::CompareOp, hir::SelectOp, hir::CastOp>(
+                [&](auto) { return lowerElementwise(builder, op); })
+            .Case<hir::MatMulOp, hir::ConvOp, hir::EmbeddingOp>(
+                [&](auto layer) { return lower(builder, layer, weights); })
+            .Case<hir::AttentionOp, hir::BroadcastOp, hir::ConcatOp, hir::ConstantOp, hir::GatherOp,
+                  hir::IotaOp, hir::NormOp, hir::PadOp, hir::PoolOp, hir::ReduceOp, hir::ReshapeOp,
+                  hir::ScanOp, hir::SliceOp, hir::SoftmaxOp, hir::TransposeOp>(
+                [&](auto typed) { return lower(builder, typed); }));
+  }
+  op->erase();
+}
+
+static int64_t countOriginalBytes(ModuleOp module) {
+  DenseSet<Attribute> seen;
+  int64_t numbers = 0;
+  auto count = [&](Attribute value, hir::TensorType type) {
+    if (isFloat(type.getHostType()) && seen.insert(value).second)
+      numbers += product(type.getShape()).estimate();
+  };
+  module.walk([&](mir::WeightOp op) { count(op.getValue(), op.getType()); });
+  module.walk([&](mir::ConstantOp op) { count(op.getValue(), op.getType()); });
+  return numbers * byteWidth(ElementType::F32);
+}
+
+void itc::convertToMIR(ModuleOp module) {
+  module.getContext()->loadDialect<mir::MIRDialect>();
+  func::FuncOp function = hir::getMainFunction(module);
+  SmallVector<Operation *> ops;
+  auto collect = [&](bool iotas) {
+    for (Operation &op : function.front())
+      if (isa<hir::HIRDialect>(op.getDialect()) && isa<hir::IotaOp>(op) == iotas)
+        ops.push_back(&op);
+  };
+  markProbabilities(function);
+  decomposeNonLayers(function);
+  collect(/*iotas=*/false);
+  collect(/*iotas=*/true);
+
+  Weights weights(module);
+  for (Operation *op : ops)
+    lowerOp(op, weights);
+
+  IRRewriter rewriter(module.getContext());
+  std::ignore = runRegionDCE(rewriter, function.getBody());
+  DominanceInfo dominance(function);
+  eliminateCommonSubExpressions(rewriter, dominance, function);
+  if (!module->hasAttr(mir::originalBytesAttrName))
+    module->setAttr(mir::originalBytesAttrName,
+                    rewriter.getI64IntegerAttr(countOriginalBytes(module)));
+  hir::releaseUnusedWeights(module);
+}
+
+namespace {
+struct ConvertHIRToMIR : itc::impl::ConvertHIRToMIRPassBase<ConvertHIRToMIR> {
+  void runOnOperation() override {
+    if (failed(diagnoseErrors(getOperation(), [&] { convertToMIR(getOperation()); })))
+      signalPassFailure();
+  }
+};
+} // namespace

@@ -1,0 +1,151 @@
+//===- Expand.cpp - Spell out what the analyses needed whole --------------===//
+
+#include "itc/Dialect/MIR/IR/MapBuilder.h"
+#include "itc/Dialect/MIR/Transforms/Passes.h"
+
+namespace itc::mir {
+#define GEN_PASS_DEF_EXPANDPASS
+#include "itc/Dialect/MIR/Transforms/Passes.h.inc"
+} // namespace itc::mir
+
+using namespace mlir;
+using namespace itc;
+using namespace itc::mir;
+
+static void replace(Operation *op, ValueRange values) {
+  op->replaceAllUsesWith(values);
+  op->erase();
+}
+
+/// Rounds a value from 0 to 255 to a byte. Adding 2^23 leaves the nearest integer
+/// in the low bits of a float, so this needs no conversion.
+static Expr roundToByte(ExprBuilder &builder, Expr value) {
+  return (value + 0x1p23)
+      .convert<arith::BitcastOp>(builder.getI32Type())
+      .convert<arith::TruncIOp>(builder.getI8Type());
+}
+
+/// Quantizing is monotonic in each channel, so it commutes with a maximum.
+static void hoistAbovePool(QuantizeOp quantize) {
+  auto pool = quantize.getInput().getDefiningOp<PoolOp>();
+  Operation *gain = quantize.getGain().getDefiningOp();
+  if (!pool || pool.getKind() != vector::CombiningKind::MAXIMUMF || !pool->hasOneUse() ||
+      typeOf(pool.getInput()).getHostType() != ElementType::F32 ||
+      !isa_and_present<ConstantOp>(gain))
+    return;
+  ExprBuilder builder(quantize.getLoc(), pool);
+  pool.getInputMutable().assign(QuantizeOp::create(
+      builder, typeOf(pool.getInput()).withElementType(ElementType::U8), pool.getInput(),
+      builder.clone(*gain)->getResult(0), quantize.getZeroPoint()));
+  builder.setInsertionPoint(quantize);
+  replace(quantize, buildMap(builder, quantize.getType(), pool.getResult(),
+                             [&](Exprs in) { return roundToByte(builder, in[0]); }));
+}
+
+static void expand(ExprBuilder &builder, QuantizeOp op) {
+  replace(op, buildMap(builder, op.getType(), op->getOperands(), [&](Exprs in) {
+            return roundToByte(builder, min(max(fma(in[0], in[1], op.getZeroPoint()), 0), 255));
+          }));
+}
+
+static void expand(ExprBuilder &builder, QuantizeRowsOp op) {
+  const Shape &domain = shapeOf(op.getInput());
+  auto body = [&](Exprs in) -> SmallVector<Expr> {
+    Expr value = (in[0] - in[1]) * in[2];
+    // Magnitudes order as their bits do, with NaN on top: it reaches the scale.
+    Expr magnitude = value.convert<arith::BitcastOp>(builder.getI32Type()) & INT32_MAX;
+    Expr largest = reduce(builder, vector::CombiningKind::MAXUI, magnitude)
+                       .convert<arith::BitcastOp>(builder.getF32Type());
+    Expr gain = 127 / max(largest, 1e-30);
+    return {roundToByte(builder, fma(value, gain, QuantizeRowsOp::zeroPoint)),
+            largest * (1.0 / 127)};
+  };
+  replace(op, buildMap(builder, domain, std::ssize(domain) - 1, op->getOperands(),
+                       op->getResultTypes(), body)
+                  .getResults());
+}
+
+static void expand(ExprBuilder &builder, EmbeddingOp op) {
+  WeightOp weight = cast<LayerOpInterface>(*op).lookupWeight();
+  Value table =
+      ConstantOp::create(builder, weight.getType(), weight.getValue(), /*variable=*/nullptr);
+  Shape column = shapeOf(op.getInput());
+  column.emplace_back(1);
+  replace(op, buildMap(builder, op.getType(), buildReshape(builder, op.getInput(), column),
+                       [&](Exprs in) {
+                         Expr element = elementOf(
+                             builder, table, {in[0], indexAlong(builder, std::ssize(column) - 1)});
+                         return isa<FloatType>(element.getType())
+                                    ? element.convert<arith::ExtFOp>(builder.getF32Type())
+                                    : element.convert<arith::SIToFPOp>(builder.getF32Type());
+                       }));
+}
+
+static void splitBias(LayerOpInterface layer) {
+  if (!layer.getBias())
+    return;
+  ExprBuilder builder(layer.getLoc(), layer);
+  builder.setInsertionPointAfter(layer);
+  Value sum = buildMap(builder, typeOf(layer.getOutput()), {layer.getOutput(), layer.getBias()},
+                       [](Exprs in) { return in[0] + in[1]; });
+  layer.getOutput().replaceAllUsesExcept(sum, sum.getDefiningOp());
+  layer.getBiasMutable().clear();
+}
+
+/// Pads the input of a convolution or a pool so that it holds every window.
+template <typename Op>
+static void splitPadding(ExprBuilder &builder, Op op, ArrayRef<int64_t> window, double value) {
+  if (!op.getLowAttr())
+    return;
+  Shape padded = shapeOf(op.getInput());
+  Shape low(padded.size());
+  for (auto [axis, before] : llvm::enumerate(op.getLowAttr().getValue())) {
+    Dim reach = (shapeOf(op.getResult())[axis + 1] - 1) * op.getStrides()[axis] +
+                (window[axis] - 1) * op.getDilations()[axis] + 1;
+    low[axis + 1] = before;
+    padded[axis + 1] = itc::max(padded[axis + 1] + before, reach);
+  }
+  op.getInputMutable().assign(builder.createOrFold<PadOp>(
+      typeOf(op.getInput()).withShape(padded), op.getInput(),
+      hir::DimsAttr::get(op.getContext(), low), builder.getF64FloatAttr(value)));
+  op.removeLowAttr();
+}
+
+static void expand(ExprBuilder &builder, ConvOp op) {
+  Extents shape = cast<LayerOpInterface>(*op).lookupWeight().getExtents();
+  splitPadding(builder, op, ArrayRef(shape).drop_front(), static_cast<double>(op.getZeroPoint()));
+}
+
+static void expand(ExprBuilder &builder, PoolOp op) {
+  bool lowest = op.getKind() == vector::CombiningKind::MAXIMUMF &&
+                isFloat(typeOf(op.getInput()).getHostType());
+  splitPadding(builder, op, op.getWindow(), lowest ? -std::numeric_limits<double>::infinity() : 0);
+}
+
+static void expand(ExprBuilder &builder, func::ReturnOp op) {
+  DenseSet<Value> returned;
+  for (OpOperand &operand : op->getOpOperands()) {
+    auto [base, layout] = Strided::of(operand.get());
+    bool computed = base.getDefiningOp() && !base.getDefiningOp<ConstantOp>();
+    bool whole =
+        layout.isDense() && layout.offset == 0 && product(layout.sizes) == product(shapeOf(base));
+    if (!computed || !whole || !returned.insert(base).second)
+      operand.set(buildCopy(builder, operand.get()));
+  }
+}
+
+namespace {
+struct Expand : mir::impl::ExpandPassBase<Expand> {
+  void runOnOperation() override {
+    ModuleOp module = getOperation();
+    module.walk(hoistAbovePool);
+    module.walk(splitBias);
+    module.walk([](Operation *op) {
+      ExprBuilder builder(op->getLoc(), op);
+      llvm::TypeSwitch<Operation *>(op)
+          .Case<QuantizeOp, QuantizeRowsOp, EmbeddingOp, ConvOp, PoolOp, func::ReturnOp>(
+              [&](auto typed) { expand(builder, typed); });
+    });
+  }
+};
+} // namespace
