@@ -24,6 +24,8 @@ struct Resident {
   std::optional<int64_t> pack;
   /// The size of the packed form.
   int64_t bytes = 0;
+
+  bool operator==(const Resident &) const = default;
 };
 
 /// The model's code for one instruction set.

@@ -1,0 +1,34 @@
+//===- ArtifactWriter.h - A compiled model as a file, with its report -----===//
+
+#pragma once
+
+#include "itc/Codegen/Backend.h"
+
+namespace itc::codegen {
+
+struct WrittenArtifact {
+  Bytes bytes;
+  /// The model's constants at 4 bytes a number, and what they take in the file.
+  int64_t originalBytes = 0, weightBytes = 0;
+};
+
+/// Codes the constants of `model`, which was compiled from `module`, and describes its layers.
+/// The bytes depend on nothing that the module's text leaves out.
+WrittenArtifact writeArtifact(mlir::ModuleOp module, const CompiledModel &model, ThreadPool &pool);
+
+/// The report of a model that has no artifact yet, as JSON text.
+std::string describeModel(mlir::ModuleOp module);
+
+/// The value of `mir.original_bytes`, or 0.
+int64_t originalBytesOf(mlir::ModuleOp module);
+
+struct OutputError {
+  std::string output, metric;
+  double limit, value;
+};
+
+/// Keeps measured errors in the module, as `mir.error`, for its report. `data` says what
+/// they were measured on.
+void recordErrors(mlir::ModuleOp module, llvm::ArrayRef<OutputError> outputs, llvm::StringRef data);
+
+} // namespace itc::codegen

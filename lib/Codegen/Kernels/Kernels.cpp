@@ -1,0 +1,79 @@
+//===- Kernels.cpp - A generator for each kind of step --------------------===//
+
+#include "Kernels.h"
+
+#include "itc/Runtime/Abi.h"
+
+using namespace mlir;
+using namespace itc;
+using namespace itc::codegen;
+using namespace itc::mir;
+
+static SmallVector<Type> taskParameters(MLIRContext *context) {
+  return {LLVM::LLVMPointerType::get(context), IntegerType::get(context, 64),
+          IntegerType::get(context, 64)};
+}
+
+KernelEmitter::KernelEmitter(ImageBuilder &image, const Schedule &schedule)
+    : Emitter(image.getContext(), image.target, taskParameters(image.getContext())), image(image),
+      schedule(schedule) {}
+
+Expr KernelEmitter::argument(const Launch::Argument &what, Type type) {
+  size_t position = llvm::find(launch.arguments, what) - launch.arguments.begin();
+  if (position == loaded.size()) {
+    launch.arguments.push_back(what);
+    loaded.push_back(atEntry([&] {
+      return LLVM::LoadOp::create(*this, type,
+                                  (pointer(parameter(0), getI64Type()) + position).address);
+    }));
+  }
+  return {*this, loaded[position]};
+}
+
+ExprList KernelEmitter::tasks(const Shape &grid) {
+  launch.tasks = product(grid);
+  ExprList point(grid.size(), parameter(1));
+  for (size_t axis = grid.size() - 1; axis > 0; --axis)
+    std::tie(point[0], point[axis]) = divide(point[0], grid[axis]);
+  return point;
+}
+
+Buffer KernelEmitter::buffer(Value tensor) {
+  return {pointer(argument(tensor, pointerType()), scalarTypeOf(typeOf(tensor))), layoutOf(tensor)};
+}
+
+Pointer KernelEmitter::scratch(const Dim &floats) {
+  launch.scratchBytes = roundUp(floats * byteWidth(ElementType::F32), abi::bufferAlignment);
+  Pointer all = pointer(argument(std::monostate(), pointerType()), getI8Type());
+  return (all + parameter(2) * size(launch.scratchBytes)).as(getF32Type());
+}
+
+/// Whether `mir-expand` has left nothing for the op's kernel to do but its sums.
+static bool isExpanded(Operation *op) {
+  auto layer = dyn_cast<LayerOpInterface>(op);
+  return !(layer && layer.getBias()) && !(isa<ConvOp, PoolOp>(op) && op->hasAttr("low"));
+}
+
+Launch codegen::generateKernel(ImageBuilder &image, const Schedule &schedule, Step step) {
+  KernelEmitter emit(image, schedule);
+  auto refuse = [&](Operation *) {
+    fail("there is no kernel for this ", step.op->getName().getStringRef().str(),
+         "; run mir-prepare first");
+  };
+  if (!isExpanded(step.op))
+    refuse(step.op);
+  llvm::TypeSwitch<Operation *>(step.op)
+      .Case([&](MapOp op) { emitMap(emit, op); })
+      .Case([&](MatMulOp op) { emitMatMul(emit, op, step.epilogue); })
+      .Case([&](ConvOp op) {
+        (op.isDepthwise() ? emitDepthwise : emitConv)(emit, op, step.epilogue);
+      })
+      .Case([&](BatchMatMulOp op) { emitBatchMatMul(emit, op, step.epilogue); })
+      .Case([&](PoolOp op) { emitPool(emit, op, step.epilogue); })
+      .Case([&](AttentionOp op) { emitAttention(emit, op); })
+      .Case([&](PadOp op) { emitPad(emit, op); })
+      .Case([&](ScanOp op) { emitScan(emit, op); })
+      .Default(refuse);
+  emit.launch.function = image.addFunction(step.op->getName().stripDialect(), emit);
+  return std::move(emit.launch);
+}

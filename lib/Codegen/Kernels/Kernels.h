@@ -1,0 +1,74 @@
+//===- Kernels.h - A generator for each kind of step ----------------------===//
+
+#pragma once
+
+#include "../ImageBuilder.h"
+#include "../Schedule.h"
+#include "itc/Support/Error.h"
+
+#include <variant>
+
+namespace itc::codegen {
+
+/// A kernel, and what the entry point needs to run it.
+struct Launch {
+  /// The scratch memory, a tensor's address, a symbol's value or a resident's address.
+  using Argument = std::variant<std::monostate, mlir::Value, std::string, int64_t>;
+
+  mlir::LLVM::LLVMFuncOp function;
+  llvm::SmallVector<Argument> arguments;
+  Dim tasks;
+  /// For each thread.
+  Dim scratchBytes;
+};
+
+/// A tensor in a kernel. The layout's offset is already in `data`.
+struct Buffer {
+  Pointer data;
+  Layout layout;
+};
+
+/// Builds an `abi::Task`. Whatever the kernel asks for becomes one of its arguments,
+/// so kernels that differ only in their tensors are identical.
+class KernelEmitter : public Emitter {
+public:
+  KernelEmitter(ImageBuilder &image, const Schedule &schedule);
+
+  ImageBuilder &image;
+
+  /// Declares a task for each point of a grid, and returns this task's point.
+  /// Threads start far apart on the first axis. Tasks write disjoint outputs, and
+  /// no sum is split between them.
+  ExprList tasks(const Shape &grid);
+  Layout layoutOf(mlir::Value tensor) const { return schedule.locate(tensor).layout; }
+  Buffer buffer(mlir::Value tensor);
+  Pointer resident(int64_t index, mlir::Type element) {
+    return pointer(argument(index, pointerType()), element);
+  }
+  /// So many floats for this thread alone. Call this at most once.
+  Pointer scratch(const Dim &floats);
+
+  Launch launch;
+
+private:
+  Expr symbol(const std::string &name) override { return argument(name, getI64Type()); }
+  Expr argument(const Launch::Argument &what, mlir::Type type);
+
+  const Schedule &schedule;
+  llvm::SmallVector<mlir::Value> loaded;
+};
+
+Launch generateKernel(ImageBuilder &image, const Schedule &schedule, Step step);
+
+void emitMap(KernelEmitter &emit, mir::MapOp op);
+void emitMatMul(KernelEmitter &emit, mir::MatMulOp op, mir::MapOp epilogue);
+void emitConv(KernelEmitter &emit, mir::ConvOp op, mir::MapOp epilogue);
+void emitBatchMatMul(KernelEmitter &emit, mir::BatchMatMulOp op, mir::MapOp epilogue);
+void emitDepthwise(KernelEmitter &emit, mir::ConvOp op, mir::MapOp epilogue);
+void emitPool(KernelEmitter &emit, mir::PoolOp op, mir::MapOp epilogue);
+void emitAttention(KernelEmitter &emit, mir::AttentionOp op);
+/// Fills the border; the inside is written by the input's producer.
+void emitPad(KernelEmitter &emit, mir::PadOp op);
+void emitScan(KernelEmitter &emit, mir::ScanOp op);
+
+} // namespace itc::codegen

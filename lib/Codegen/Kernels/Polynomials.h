@@ -1,0 +1,16 @@
+//===- Polynomials.h - The functions that transformers spend time in ------===//
+
+#pragma once
+
+#include "../Emitter.h"
+
+namespace itc::codegen {
+
+/// 2 to the power of `x`, for `x` up to 0, to a relative 2e-7. It is exactly 0
+/// below -127, and NaN for NaN.
+Expr emitExp2(Emitter &emit, Expr x);
+
+/// GELU, to an absolute 1e-6.
+Expr emitGelu(Emitter &emit, Expr x);
+
+} // namespace itc::codegen

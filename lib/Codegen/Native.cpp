@@ -1,0 +1,120 @@
+//===- Native.cpp - From the llvm dialect to a code image -----------------===//
+
+#include "Native.h"
+
+#include "itc/Support/Error.h"
+#include "itc/Support/System.h"
+#include "lld/Common/Driver.h"
+#include "mlir/Target/LLVMIR/Export.h"
+#include "llvm/ADT/ScopeExit.h"
+#include "llvm/IR/LegacyPassManager.h"
+#include "llvm/MC/TargetRegistry.h"
+#include "llvm/Passes/PassBuilder.h"
+#include "llvm/Support/FileSystem.h"
+#include "llvm/Support/TargetSelect.h"
+#include "llvm/Target/TargetMachine.h"
+
+LLD_HAS_DRIVER(elf)
+
+using namespace itc;
+using namespace itc::codegen;
+
+static std::unique_ptr<llvm::TargetMachine> createMachine(const Target &target) {
+  [[maybe_unused]] static const bool initialized = [] {
+    LLVMInitializeX86TargetInfo();
+    LLVMInitializeX86Target();
+    LLVMInitializeX86TargetMC();
+    LLVMInitializeX86AsmPrinter();
+    LLVMInitializeX86AsmParser();
+    return true;
+  }();
+  llvm::Triple triple("x86_64-unknown-linux-gnu");
+  std::string error;
+  const llvm::Target *backend = llvm::TargetRegistry::lookupTarget(triple, error);
+  llvm::TargetOptions options;
+  options.AllowFPOpFusion = llvm::FPOpFusion::Fast;
+  return std::unique_ptr<llvm::TargetMachine>(
+      backend->createTargetMachine(triple, "x86-64", "+" + llvm::join(target.features, ",+"),
+                                   options, llvm::Reloc::PIC_, llvm::CodeModel::Small));
+}
+
+/// The kernels arrive vectorized and unrolled, and need only tidying.
+static void optimize(llvm::Module &module, llvm::TargetMachine &machine) {
+  llvm::LoopAnalysisManager loops;
+  llvm::FunctionAnalysisManager functions;
+  llvm::CGSCCAnalysisManager components;
+  llvm::ModuleAnalysisManager modules;
+  llvm::PassBuilder builder(&machine);
+  builder.registerModuleAnalyses(modules);
+  builder.registerCGSCCAnalyses(components);
+  builder.registerFunctionAnalyses(functions);
+  builder.registerLoopAnalyses(loops);
+  builder.crossRegisterProxies(loops, functions, components, modules);
+  llvm::ModulePassManager passes;
+  llvm::cantFail(builder.parsePassPipeline(
+      passes, "function(early-cse<memssa>,instcombine<no-verify-fixpoint>,simplifycfg,"
+              "loop-mssa(loop-rotate,licm),loop(indvars,loop-deletion),gvn,"
+              "instcombine<no-verify-fixpoint>,simplifycfg,adce),globaldce"));
+  passes.run(module, modules);
+}
+
+std::string codegen::compileObject(mlir::ModuleOp lowered, const Target &target) {
+  llvm::LLVMContext context;
+  std::unique_ptr<llvm::Module> module;
+  {
+    // Translation creates attributes in a context that may not be thread-safe.
+    static std::mutex translating;
+    std::scoped_lock lock(translating);
+    module = mlir::translateModuleToLLVMIR(lowered, context);
+  }
+  if (!module)
+    fail("the generated code cannot be translated to LLVM IR");
+  std::unique_ptr<llvm::TargetMachine> machine = createMachine(target);
+  module->setTargetTriple(machine->getTargetTriple());
+  module->setDataLayout(machine->createDataLayout());
+  for (llvm::Function &function : *module) {
+    if (function.isDeclaration())
+      continue;
+    function.setDoesNotThrow();
+    function.addFnAttr("no-builtins");
+    function.addFnAttr("tune-cpu", "generic");
+  }
+  optimize(*module, *machine);
+
+  llvm::SmallString<0> object;
+  llvm::raw_svector_ostream stream(object);
+  llvm::legacy::PassManager passes;
+  machine->addPassesToEmitFile(passes, stream, nullptr, llvm::CodeGenFileType::ObjectFile);
+  passes.run(*module);
+  return std::string(object);
+}
+
+Bytes codegen::linkImage(const std::string &object) {
+  llvm::SmallString<128> name;
+  if (std::error_code error = llvm::sys::fs::createUniqueDirectory("itc", name))
+    fail("cannot make a temporary folder to link in: ", error.message());
+  Path folder = name.str().str();
+  llvm::scope_exit cleanUp([&] { std::ignore = llvm::sys::fs::remove_directories(name); });
+
+  // Anything writable or imported has no place to go, and fails the link.
+  std::string script =
+      cat("SECTIONS { .image 0 : { *(", dispatcherSection.str(),
+          ") *(.text*) *(.rodata*) } /DISCARD/ : { *(.data* .bss* .got* .eh_frame) } }");
+  Path objectPath = folder / "kernels.o", scriptPath = folder / "image.ld",
+       imagePath = folder / "image";
+  sys::writeFile(objectPath, std::as_bytes(std::span(object)));
+  sys::writeFile(scriptPath, std::as_bytes(std::span(script)));
+
+  static std::mutex linking;
+  std::scoped_lock lock(linking);
+  std::string messages;
+  llvm::raw_string_ostream stream(messages);
+  lld::Result result =
+      lld::lldMain({"ld.lld", "--threads=1", "--oformat=binary", "--entry", dispatcherName.data(),
+                    "-T", scriptPath.c_str(), objectPath.c_str(), "-o", imagePath.c_str()},
+                   stream, stream, {{lld::Gnu, &lld::elf::link}});
+  if (result.retCode != 0)
+    fail("cannot link the generated code: ", messages);
+  sys::Mapping image = sys::mapFile(imagePath);
+  return {image.bytes().begin(), image.bytes().end()};
+}

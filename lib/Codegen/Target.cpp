@@ -1,0 +1,56 @@
+//===- Target.cpp - The table of instruction sets -------------------------===//
+
+#include "itc/Codegen/Target.h"
+
+#include "itc/Support/Error.h"
+#include "itc/Support/System.h"
+
+using namespace itc;
+using namespace itc::codegen;
+
+/// From the fastest down. The last row is the least that ITC runs on.
+static std::vector<Target> targetTable() {
+  return {
+      {.name = "avx512-vnni",
+       .features = {"avx2", "fma", "f16c", "bmi2", "avx512f", "avx512bw", "avx512dq", "avx512vl",
+                    "avx512vnni"},
+       .lanes = 16,
+       .registers = 32,
+       .hasMasks = true,
+       .dot = DotKind::Quads},
+      {.name = "avx2",
+       .features = {"avx2", "fma", "f16c", "bmi2"},
+       .lanes = 8,
+       .registers = 16,
+       .hasMasks = false,
+       .dot = DotKind::SaturatingPairs},
+  };
+}
+
+std::vector<Target> codegen::selectTargets(const std::vector<std::string> &names) {
+  std::vector<Target> table = targetTable();
+  auto host = std::ranges::find_if(table, [](const Target &row) {
+    return std::ranges::all_of(row.features, sys::hasCpuFeature);
+  });
+  auto wanted = [&](const std::string &name) { return std::ranges::count(names, name) > 0; };
+  if (wanted("host") && host == table.end())
+    fail("this processor lacks one of ", commaSeparated(table.back().features));
+
+  std::vector<std::string> known{"x86-64", "host"};
+  std::vector<Target> chosen;
+  for (Target row : table) {
+    known.insert(known.end(), {row.name, "emulated-" + row.name});
+    if (wanted(row.name) || names.empty() || wanted("x86-64") ||
+        (wanted("host") && row.name == host->name)) {
+      chosen.push_back(row);
+    } else if (wanted("emulated-" + row.name)) {
+      row.emulated = true;
+      row.features = table.back().features;
+      chosen.push_back(row);
+    }
+  }
+  for (const std::string &name : names)
+    if (!std::ranges::count(known, name))
+      fail("expected one of the targets ", commaSeparated(known), ", but found '", name, "'");
+  return chosen;
+}
