@@ -1,0 +1,1 @@
+itc_tablegen(Passes.td ".h=-gen-pass-decls -name Compression")

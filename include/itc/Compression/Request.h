@@ -1,0 +1,39 @@
+//===- Request.h - What the user asks of a compilation --------------------===//
+
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace itc {
+
+/// The flags of `itc compile`, and the options of the passes, as they were typed.
+/// Zero and empty mean not given.
+struct Request {
+  /// Throws if a value is out of range, or two budgets exclude each other.
+  void check() const;
+  std::optional<int64_t> maxBytes() const;
+  bool hasSizeBudget() const { return ratio != 0 || !maxSize.empty(); }
+
+  std::string calibration;
+  double ratio = 0;
+  std::string maxSize;
+  int bits = 0;
+  /// Each is `VALUE` or `OUTPUT=VALUE`.
+  std::vector<std::string> maxErrors, metrics;
+  /// Each is `GLOB=BITS`.
+  std::vector<std::string> pins;
+  std::string prefer = "speed";
+  std::vector<std::string> targets;
+  int threads = 0;
+};
+
+/// Splits `NAME=VALUE` at its last `=`. The name is empty if there is none.
+std::pair<std::string, std::string> splitAssignment(const std::string &text);
+
+/// Throws unless `bits` is a width that a user may ask for.
+void checkWidth(int bits);
+
+} // namespace itc

@@ -1,0 +1,252 @@
+//===- Compress.cpp - Compressing a model until its budget holds ----------===//
+//
+// The planner's predictions are right to within a factor that changes slowly with the
+// level. So each trial measures that factor, and the next plans with it.
+//
+//===----------------------------------------------------------------------===//
+
+#include "itc/Compression/Compress.h"
+
+#include "Stages.h"
+#include "itc/Conversion/Passes.h"
+#include "itc/Support/Error.h"
+
+using namespace mlir;
+using namespace itc;
+
+/// A model with more error than this is of no use, whatever its size.
+static constexpr double uselessError = 0.5;
+/// A search ends once it uses this share of a budget. Both are about 0.05 bit a weight.
+static constexpr double enoughOfSize = 0.994, enoughOfError = 0.88;
+static constexpr int mostTrials = 10;
+
+namespace {
+/// The model at one level, and what was measured of it.
+struct Trial {
+  OwningOpRef<ModuleOp> module;
+  codegen::WrittenArtifact artifact;
+  /// Null if there was nothing to measure on.
+  std::unique_ptr<Judge> verdict;
+};
+
+class Compressor {
+public:
+  Compressor(ModuleOp module, const Request &request);
+  Trial run();
+
+private:
+  void takeReferences();
+  void analyse();
+  Trial attempt(const Planner &planner, double level);
+  /// The trial whose `load` is nearest below 1 or, if none is, the least above. The load rises
+  /// with the level or falls, and `propose` gives the level at which a trial predicts `aim`.
+  Trial search(const Planner &planner, double level, bool rises, double enough,
+               function_ref<double(const Trial &)> load,
+               function_ref<double(const Trial &, const Plan &, double aim)> propose);
+
+  double sizeLoad(const Trial &trial) const;
+  double errorLoad(const Trial &trial) const {
+    return trial.verdict ? trial.verdict->upperBound() / judge.limit() : 0;
+  }
+  Trial meetSize(const Planner &planner);
+  Trial meetError(const Planner &planner);
+  void checkError(const Trial &trial, const char *context) const;
+
+  ModuleOp module;
+  const Request &request;
+  ThreadPool pool;
+  codegen::Backend backend;
+  Judge judge;
+  Statistics statistics;
+  std::optional<Samples> samples;
+  /// The float model's outputs on the held-out samples.
+  std::vector<std::vector<Tensor>> references;
+};
+} // namespace
+
+Compressor::Compressor(ModuleOp module, const Request &request)
+    : module(module), request(request), pool(request.threads),
+      backend(codegen::selectTargets(request.targets), pool),
+      judge(hir::getMainFunction(module), request), statistics(blankStatistics(module)) {}
+
+void Compressor::takeReferences() {
+  if (!request.calibration.empty())
+    samples = Samples::open(module, request.calibration);
+  std::unique_ptr<Executable> executable = loadOnHost(module, pool);
+  try {
+    if (!samples)
+      samples = Samples::generate(module, *executable);
+  } catch (const Error &) {
+    if (request.hasSizeBudget() || !request.maxErrors.empty())
+      throw;
+    return;
+  }
+  Context context(*executable);
+  samples->heldOut.forEach(
+      [&](int64_t, const Sample &sample) { references.push_back(context.run(sample)); });
+}
+
+void Compressor::analyse() {
+  Probe probe(module, *samples, pool);
+  statistics = collectStatistics(module, probe, /*withCovariances=*/true, pool);
+  measureSensitivity(module, probe, statistics, judge);
+  measureRedundancy(module, statistics);
+  computeDensity(module);
+}
+
+static void recordError(ModuleOp module, const Judge &verdict, bool generated) {
+  SmallVector<codegen::OutputError> outputs;
+  for (const ErrorSum &sum : verdict.outputs())
+    outputs.push_back({sum.criterion.output, nameOf(sum.criterion.metric), sum.criterion.limit,
+                       sum.criterion.fromAdditive(sum.mean())});
+  codegen::recordErrors(module, outputs, generated ? "generated" : "calibration");
+}
+
+Trial Compressor::attempt(const Planner &planner, double level) {
+  Trial trial{module.clone()};
+  planner.apply(*trial.module, level);
+  quantize(*trial.module, statistics, pool);
+  codegen::CompiledModel model = backend.compile(*trial.module);
+  if (samples) {
+    trial.verdict = std::make_unique<Judge>(judge);
+    std::unique_ptr<Executable> executable = model.load(pool.size());
+    Context context(*executable);
+    samples->heldOut.forEach([&](int64_t index, const Sample &sample) {
+      trial.verdict->add(references[index], context.run(sample));
+    });
+    recordError(*trial.module, *trial.verdict, samples->areGenerated);
+  }
+  trial.artifact = codegen::writeArtifact(*trial.module, model, pool);
+  return trial;
+}
+
+Trial Compressor::search(const Planner &planner, double level, bool rises, double enough,
+                         function_ref<double(const Trial &)> load,
+                         function_ref<double(const Trial &, const Plan &, double)> propose) {
+  // The answer lies between these levels, once a trial has fallen on each side of it.
+  std::optional<double> below, above;
+  std::optional<Trial> best;
+  auto rank = [&](const Trial &trial) { return load(trial) <= 1 ? -load(trial) : load(trial); };
+  for (int round = 0; round < mostTrials; ++round) {
+    Trial trial = attempt(planner, level);
+    bool holds = load(trial) <= 1;
+    (holds == rises ? below : above) = level;
+    // Running out of trials with none that holds would be worse than overshooting.
+    double aim = !holds && round >= mostTrials / 2 ? std::pow(enough, round) : (1 + enough) / 2;
+    double next = propose(trial, planner.plan(level), aim);
+    if (!best || rank(trial) < rank(*best))
+      best = std::move(trial);
+    trial = {};
+    hir::releaseUnusedWeights(module, *best->module);
+    if (load(*best) <= 1 && load(*best) >= enough)
+      break;
+    if (below && above && !(next > *below && next < *above))
+      next = std::sqrt(*below * *above);
+    // The last resort is the end of the range that must hold, if anything does.
+    if (load(*best) > 1 &&
+        (round + 2 == mostTrials || planner.plan(next).bytes == planner.plan(level).bytes))
+      next = rises ? lowestLevel : highestLevel;
+    if (planner.plan(next).bytes == planner.plan(level).bytes)
+      break;
+    level = next;
+  }
+  return std::move(*best);
+}
+
+double Compressor::sizeLoad(const Trial &trial) const {
+  const codegen::WrittenArtifact &artifact = trial.artifact;
+  double byRatio = request.ratio * static_cast<double>(artifact.weightBytes) /
+                   static_cast<double>(std::max<int64_t>(artifact.originalBytes, 1));
+  return std::max(byRatio, static_cast<double>(artifact.bytes.size()) /
+                               static_cast<double>(request.maxBytes().value_or(INT64_MAX)));
+}
+
+Trial Compressor::meetSize(const Planner &planner) {
+  auto propose = [&](const Trial &trial, const Plan &plan, double aim) {
+    auto bytes = static_cast<double>(trial.artifact.weightBytes);
+    return planner.levelForBytes(plan.bytes + (aim / sizeLoad(trial) - 1) * bytes);
+  };
+  Trial trial = search(
+      planner, planner.levelForBytes(allowedBytes(module, request)), /*rises=*/false, enoughOfSize,
+      [&](const Trial &each) { return sizeLoad(each); }, propose);
+  if (sizeLoad(trial) > 1)
+    throw BudgetError(cat("the size cannot be met: the smallest artifact takes ",
+                          trial.artifact.bytes.size(), " bytes, at a ratio of ",
+                          static_cast<double>(trial.artifact.originalBytes) /
+                              static_cast<double>(trial.artifact.weightBytes)));
+  return trial;
+}
+
+Trial Compressor::meetError(const Planner &planner) {
+  auto propose = [&](const Trial &trial, const Plan &plan, double aim) {
+    return planner.levelForError(plan.error * std::clamp(aim / errorLoad(trial), 1e-3, 1e3));
+  };
+  return search(
+      planner, planner.levelForError(judge.limit()), /*rises=*/true, enoughOfError,
+      [&](const Trial &each) { return errorLoad(each); }, propose);
+}
+
+void Compressor::checkError(const Trial &trial, const char *context) const {
+  if (!trial.verdict)
+    return;
+  const ErrorSum &worst = trial.verdict->worst();
+  const Criterion &criterion = worst.criterion;
+  double error = criterion.fromAdditive(worst.mean());
+  std::string found = cat(context, " the ", nameOf(criterion.metric), " error of '",
+                          criterion.output, "' is ", error);
+  bool isBudget = !request.maxErrors.empty() || (!request.hasSizeBudget() && request.bits == 0);
+  if (isBudget && !(errorLoad(trial) <= 1))
+    throw BudgetError(cat("the error cannot be held to ", criterion.limit, ": ", found,
+                          ", and may be up to ", criterion.fromAdditive(worst.upperBound()),
+                          " on other data"));
+  if (request.hasSizeBudget() && !(error <= uselessError))
+    throw BudgetError(cat("the model would be useless: ", found));
+}
+
+Trial Compressor::run() {
+  // Bad pins and unreadable data should fail before any long work.
+  std::ignore = Planner(module, request, judge.limit());
+  bool hasData = !request.calibration.empty();
+  takeReferences();
+  measureEntropy(module, pool);
+
+  if (request.bits != 0 || (!hasData && !request.hasSizeBudget() && request.maxErrors.empty())) {
+    Request uniform = request;
+    uniform.bits = request.bits != 0 ? request.bits : samples ? 8 : 16;
+    if (hasData && (uniform.bits <= 8 || !request.pins.empty()))
+      analyse();
+    Trial trial = attempt(Planner(module, uniform, judge.limit()), lowestLevel);
+    if (request.bits != 0 || errorLoad(trial) <= 1) {
+      checkError(trial, "at that width");
+      return trial;
+    }
+  }
+
+  analyse();
+  Planner planner(module, request, judge.limit());
+  if (!request.hasSizeBudget()) {
+    planner.policy.fillsBytes = !hasData && request.maxErrors.empty();
+    Trial trial = meetError(planner);
+    checkError(trial, "at best");
+    return trial;
+  }
+  Trial trial = meetSize(planner);
+  // Speed is bought only with error that there is room for.
+  if (!request.maxErrors.empty() && errorLoad(trial) > 1 && hasData &&
+      planner.policy.speedShare > 0) {
+    planner.policy.speedShare = 0;
+    trial = meetSize(planner);
+  }
+  checkError(trial, "at that size");
+  return trial;
+}
+
+codegen::WrittenArtifact itc::compress(ModuleOp module, const Request &request) {
+  request.check();
+  convertToMIR(module);
+  Trial trial = Compressor(module, request).run();
+  module.getBodyRegion().takeBody(trial.module->getBodyRegion());
+  module->setAttrs((*trial.module)->getAttrDictionary());
+  hir::releaseUnusedWeights(module);
+  return std::move(trial.artifact);
+}

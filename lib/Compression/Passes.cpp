@@ -1,0 +1,129 @@
+//===- Passes.cpp - Each stage as a pass of its own -----------------------===//
+
+#include "itc/Compression/Passes.h"
+
+#include "Stages.h"
+#include "itc/Compression/Compress.h"
+#include "itc/Support/Error.h"
+
+namespace itc {
+#define GEN_PASS_DEF_ADAPTIVEPRECISIONPASS
+#define GEN_PASS_DEF_DENSITYPASS
+#define GEN_PASS_DEF_ENTROPYPASS
+#define GEN_PASS_DEF_PIPELINEPASS
+#define GEN_PASS_DEF_QUANTIZEPASS
+#define GEN_PASS_DEF_REDUNDANCYPASS
+#define GEN_PASS_DEF_SENSITIVITYPASS
+#include "itc/Compression/Passes.h.inc"
+} // namespace itc
+
+using namespace mlir;
+using namespace itc;
+
+static Statistics statisticsFor(ModuleOp module, const Request &request, ThreadPool &pool) {
+  if (request.calibration.empty())
+    return blankStatistics(module);
+  Samples samples = Samples::open(module, request.calibration);
+  Probe probe(module, samples, pool);
+  return collectStatistics(module, probe, /*withCovariances=*/true, pool);
+}
+
+namespace {
+/// A pass whose `apply` takes its options as a request, and may throw.
+template <typename Base>
+struct Stage : Base {
+  using Base::Base;
+
+  virtual void apply(ModuleOp module, const Request &request, ThreadPool &pool) = 0;
+
+  void runOnOperation() final {
+    Request request;
+    if constexpr (requires { this->calibration; }) {
+      request.calibration = this->calibration;
+      request.threads = this->threads;
+    }
+    if constexpr (requires { this->metrics; }) {
+      request.metrics = *this->metrics;
+      request.maxErrors = *this->maxErrors;
+    }
+    if constexpr (requires { this->ratio; }) {
+      request.ratio = this->ratio;
+      request.maxSize = this->maxSize;
+      request.bits = this->bits;
+      request.pins = *this->pins;
+      request.prefer = this->prefer;
+    }
+    if constexpr (requires { this->targets; })
+      request.targets = *this->targets;
+    if (failed(diagnoseErrors(this->getOperation(), [&] {
+          request.check();
+          ThreadPool pool(request.threads);
+          apply(this->getOperation(), request, pool);
+        })))
+      this->signalPassFailure();
+  }
+};
+
+struct Entropy : Stage<itc::impl::EntropyPassBase<Entropy>> {
+  void apply(ModuleOp module, const Request &, ThreadPool &pool) override {
+    measureEntropy(module, pool);
+  }
+};
+
+struct Sensitivity : Stage<itc::impl::SensitivityPassBase<Sensitivity>> {
+  using Stage::Stage;
+
+  void apply(ModuleOp module, const Request &request, ThreadPool &pool) override {
+    Judge judge(hir::getMainFunction(module), request);
+    Samples samples = request.calibration.empty()
+                          ? Samples::generate(module, *loadOnHost(module, pool))
+                          : Samples::open(module, request.calibration);
+    Probe probe(module, samples, pool);
+    measureSensitivity(module, probe,
+                       collectStatistics(module, probe, /*withCovariances=*/false, pool), judge);
+  }
+};
+
+struct Redundancy : Stage<itc::impl::RedundancyPassBase<Redundancy>> {
+  using Stage::Stage;
+
+  void apply(ModuleOp module, const Request &request, ThreadPool &pool) override {
+    measureRedundancy(module, statisticsFor(module, request, pool));
+  }
+};
+
+struct Density : Stage<itc::impl::DensityPassBase<Density>> {
+  void apply(ModuleOp module, const Request &, ThreadPool &) override { computeDensity(module); }
+};
+
+struct AdaptivePrecision : Stage<itc::impl::AdaptivePrecisionPassBase<AdaptivePrecision>> {
+  using Stage::Stage;
+
+  void apply(ModuleOp module, const Request &request, ThreadPool &) override {
+    for (mir::WeightOp weight : floatWeights(module))
+      if (request.bits == 0 && !weight.getIdm())
+        fail("the weight '", weight.getName().str(), "' has no idm; run mir-density first");
+    double limit = Judge(hir::getMainFunction(module), request).limit();
+    Planner planner(module, request, limit);
+    planner.apply(module, request.hasSizeBudget()
+                              ? planner.levelForBytes(allowedBytes(module, request))
+                              : planner.levelForError(limit));
+  }
+};
+
+struct Quantize : Stage<itc::impl::QuantizePassBase<Quantize>> {
+  using Stage::Stage;
+
+  void apply(ModuleOp module, const Request &request, ThreadPool &pool) override {
+    quantize(module, statisticsFor(module, request, pool), pool);
+  }
+};
+
+struct Pipeline : Stage<itc::impl::PipelinePassBase<Pipeline>> {
+  using Stage::Stage;
+
+  void apply(ModuleOp module, const Request &request, ThreadPool &) override {
+    compress(module, request);
+  }
+};
+} // namespace

@@ -1,0 +1,91 @@
+//===- Planner.cpp - From a budget to each layer's precision --------------===//
+
+#include "Stages.h"
+#include "itc/Codegen/ArtifactWriter.h"
+#include "itc/Support/Error.h"
+#include "llvm/Support/GlobPattern.h"
+
+using namespace mlir;
+using namespace itc;
+using namespace itc::mir;
+
+/// The widths that `--layer` gives weights, by name. A shared weight takes the widest.
+static llvm::StringMap<int> resolvePins(ModuleOp module, const std::vector<std::string> &pins) {
+  SmallVector<LayerOpInterface> layers = layersOf(module);
+  // Of several patterns that match a layer, the last wins.
+  std::vector<int> widths(layers.size());
+  for (const std::string &pin : pins) {
+    auto [pattern, value] = splitAssignment(pin);
+    int bits = 0;
+    if (pattern.empty() || StringRef(value).getAsInteger(10, bits))
+      fail("expected GLOB=BITS, but found '", pin, "'");
+    checkWidth(bits);
+    std::optional<llvm::GlobPattern> glob =
+        llvm::expectedToOptional(llvm::GlobPattern::create(pattern));
+    bool matched = false;
+    for (auto [layer, width] : llvm::zip(layers, widths)) {
+      if (layer.getLayerName() == pattern || (glob && glob->match(layer.getLayerName()))) {
+        width = bits;
+        matched = true;
+      }
+    }
+    if (!matched)
+      fail("no layer matches '", pattern, "'; `itc inspect` lists their names");
+  }
+  llvm::StringMap<int> pinned;
+  for (auto [layer, width] : llvm::zip(layers, widths))
+    if (int &widest = pinned[layer.getWeightAttr().getValue()]; width > widest)
+      widest = width;
+  return pinned;
+}
+
+double itc::allowedBytes(ModuleOp module, const Request &request) {
+  auto bytes = static_cast<double>(request.maxBytes().value_or(INT64_MAX));
+  return request.ratio > 0 ? std::min(bytes, static_cast<double>(codegen::originalBytesOf(module)) /
+                                                 request.ratio)
+                           : bytes;
+}
+
+Planner::Planner(ModuleOp module, const Request &request, double errorLimit) {
+  llvm::StringMap<int> pinned = resolvePins(module, request.pins);
+  for (WeightOp weight : floatWeights(module)) {
+    LayerFacts &facts = layers.emplace_back(factsOf(weight));
+    if (int bits = pinned.lookup(weight.getName()); bits != 0 || request.bits != 0)
+      facts.pinnedBits = bits != 0 ? bits : request.bits;
+    Tensor tensor = weight.getTensor();
+    facts.isFinite = allFinite(asMatrix(tensor).values);
+    facts.fitsHalf = fitsHalf(asMatrix(tensor).values);
+  }
+  if (request.prefer == "accuracy")
+    policy.speedShare = 0;
+  else if (request.bits != 0)
+    policy.speedError = policy.speedShare * errorLimit;
+}
+
+double Planner::levelForBytes(double bytes) const {
+  return findLevel([&](double level) { return plan(level).bytes < bytes; });
+}
+
+double Planner::levelForError(double error) const {
+  return findLevel([&](double level) { return plan(level).error > error; });
+}
+
+void Planner::apply(ModuleOp module, double level) const {
+  Builder builder(module);
+  Plan chosen = plan(level);
+  // Where every width is pinned the level plans nothing, so the classes go by the error
+  // that those widths give.
+  if (llvm::all_of(layers, [](const LayerFacts &layer) { return layer.pinnedBits.has_value(); }))
+    level =
+        chosen.error /
+        llvm::sum_of(llvm::map_range(layers, [](const LayerFacts &layer) { return layer.size; }));
+  for (auto [weight, facts, precision] :
+       llvm::zip_equal(floatWeights(module), layers, chosen.layers)) {
+    weight.setBits(precision.bits);
+    weight.setActivationBits(precision.activationBits);
+    weight.setReason(precision.reason);
+    weight.setStepAttr(precision.step ? builder.getF64FloatAttr(*precision.step) : nullptr);
+    if (weight.getIdm())
+      weight.setImportance(importanceOf(idealBits(facts.idm, level)));
+  }
+}

@@ -1,0 +1,140 @@
+//===- Allocation.cpp - Reverse water-filling over layers -----------------===//
+
+#include "itc/Numerics/Allocation.h"
+
+#include "itc/Numerics/Basics.h"
+#include "itc/Support/Error.h"
+
+#include <numeric>
+
+using namespace itc;
+
+double itc::idealBits(double idm, double level) { return 0.5 * std::log2(idm / level) + 0.25; }
+
+const char *itc::importanceOf(double bits) {
+  return bits >= 6 ? "critical" : bits >= 4 ? "important" : bits >= 2.5 ? "moderate" : "redundant";
+}
+
+/// Floats, with what the coder makes of their exponents.
+static Precision floats(const LayerFacts &layer, int bits, std::string reason) {
+  constexpr double halfNoise = 4e-8;
+  return {bits,
+          {},
+          32,
+          std::move(reason),
+          bits == 16 ? 13.7 : 26.5,
+          bits == 16 ? layer.sensitivity * halfNoise : 0};
+}
+
+/// Integers, with the predictions for rounding at `step`.
+static Precision integers(const LayerFacts &layer, int bits, double step, std::string reason) {
+  double coarseness = layer.deviation > 0 ? square(step / layer.deviation) : 1;
+  double storedBits =
+      0.5 * std::log2(1 + 2 * std::numbers::pi * std::numbers::e * layer.entropy / coarseness);
+  return {bits,
+          {},
+          32,
+          std::move(reason),
+          std::min<double>(storedBits, bits),
+          layer.sensitivity * coarseness / 12 / (1 + layer.redundancy)};
+}
+
+static Precision waterFilled(const LayerFacts &layer, double level,
+                             const AllocationPolicy &policy) {
+  if (policy.fillsBytes)
+    return integers(layer, 8, layer.finestStep, "8 bits, for want of data");
+  // The step, over the deviation, at which the coder takes `idealBits`.
+  double ratio = std::sqrt(12 * layer.entropy * level / layer.idm);
+  // Past the weights' own deviation, rounding is no longer noise: it erases the layer.
+  // Steps grow slowly from there, so that other layers give up their bits first.
+  constexpr double coarsest = 4;
+  double step = layer.deviation * (ratio > 1 ? std::min(std::pow(ratio, 0.25), coarsest) : ratio);
+  const char *reason = ratio > 1 ? "held near 2 bits, though its IDM asks for fewer"
+                       : step < layer.finestStep
+                           ? "all that 8 bits hold, though its IDM asks for more"
+                           : "as its IDM asks";
+  Precision precision = integers(layer, 8, std::max(step, layer.finestStep), reason);
+  precision.step = std::max(step, 1e-30);
+  return precision;
+}
+
+/// The precisions that a layer may take. If one is integer, it is the first.
+static std::vector<Precision> candidatesOf(const LayerFacts &layer, double level,
+                                           const AllocationPolicy &policy) {
+  int pinned = layer.pinnedBits.value_or(0);
+  if (pinned == 32)
+    return {floats(layer, 32, "pinned")};
+  if (!layer.isFinite)
+    return {floats(layer, 32, "some weights are not finite")};
+  if (pinned == 16)
+    return {layer.fitsHalf ? floats(layer, 16, "pinned")
+                           : floats(layer, 32, "its weights are outside the range of float16")};
+  if (pinned > 0)
+    return {integers(layer, pinned, std::ldexp(layer.finestStep, 8 - pinned), "pinned")};
+  if (!std::isfinite(layer.sensitivity))
+    return {floats(layer, 32, "a little noise makes the model's outputs infinite or NaN")};
+  if (!(layer.idm > 0) || layer.deviation == 0)
+    return {integers(layer, 8, layer.finestStep, "no sample shows its effect, so it keeps 8 bits")};
+  std::vector candidates{waterFilled(layer, level, policy),
+                         floats(layer, 32, "narrower weights cannot meet its share of the error")};
+  if (layer.fitsHalf)
+    candidates.push_back(floats(layer, 16, "8 bits cannot meet its share of the error"));
+  return candidates;
+}
+
+Plan itc::planAtLevel(std::span<const LayerFacts> layers, double level,
+                      const AllocationPolicy &policy) {
+  struct Shortcut {
+    size_t layer;
+    Precision precision;
+    double cost;
+  };
+  std::vector<Shortcut> shortcuts;
+  Plan plan;
+  double allowance = 0;
+  for (const LayerFacts &layer : layers) {
+    // At the optimum, one more bit for a weight saves this much error.
+    auto costOf = [&](const Precision &choice) {
+      return choice.error + 2 * std::numbers::ln2 * level * layer.size * choice.storedBits;
+    };
+    std::vector<Precision> candidates = candidatesOf(layer, level, policy);
+    const Precision &best = plan.layers.emplace_back(std::ranges::min(candidates, {}, costOf));
+    allowance += policy.speedShare * best.error;
+    if (Precision fast = candidates.front();
+        fast.bits <= 8 && layer.work > 0 && layer.activationError) {
+      fast.activationBits = 8;
+      fast.error += *layer.activationError;
+      if (std::isfinite(fast.error))
+        shortcuts.push_back({plan.layers.size() - 1, fast, costOf(fast) - costOf(best)});
+    }
+  }
+
+  // Run in integers where that saves the most arithmetic for its error.
+  allowance = std::max(allowance, policy.speedError);
+  std::ranges::sort(shortcuts, {}, [&](const Shortcut &shortcut) {
+    return std::pair(shortcut.cost / layers[shortcut.layer].work, shortcut.layer);
+  });
+  for (Shortcut &shortcut : shortcuts) {
+    Precision &precision = plan.layers[shortcut.layer];
+    if (shortcut.cost < allowance) {
+      allowance -= shortcut.cost;
+      precision = std::move(shortcut.precision);
+    } else if (precision.bits <= 8) {
+      precision.reason += "; 8-bit activations would add too much error";
+    }
+  }
+  for (size_t layer = 0; layer < layers.size(); ++layer) {
+    plan.bytes += layers[layer].size * plan.layers[layer].storedBits / 8;
+    plan.error += plan.layers[layer].error;
+  }
+  return plan;
+}
+
+double itc::findLevel(const std::function<bool(double)> &isPast) {
+  double low = lowestLevel, high = highestLevel;
+  while (high > low * 1.0001) {
+    double middle = std::sqrt(low * high);
+    (isPast(middle) ? high : low) = middle;
+  }
+  return high == highestLevel ? high : low;
+}
