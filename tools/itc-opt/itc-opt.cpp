@@ -1,11 +1,13 @@
 //===- itc-opt.cpp - Runs passes on a model in text form ------------------===//
 
-#include "itc/Dialect/HIR/Transforms/Passes.h"
+#include "itc/Dialect/HIR/IR/Model.h"
+#include "itc/Dialect/MIR/Transforms/Running.h"
+#include "itc/Driver/Registration.h"
 #include "itc/Support/Error.h"
 
 #include "mlir/Support/FileUtilities.h"
 #include "mlir/Tools/mlir-opt/MlirOptMain.h"
-#include "mlir/Transforms/Passes.h"
+
 #include "llvm/Support/Error.h"
 #include "llvm/Support/InitLLVM.h"
 #include "llvm/Support/MemoryBuffer.h"
@@ -24,12 +26,8 @@ public:
       : action(action), textFile(std::move(textFile)) {}
 
   void runOnOperation() override {
-    try {
-      action(getOperation(), textFile);
-    } catch (const std::exception &error) {
-      emitError(getOperation().getLoc(), error.what());
+    if (failed(itc::diagnoseErrors(getOperation(), [&] { action(getOperation(), textFile); })))
       signalPassFailure();
-    }
   }
 
 private:
@@ -66,10 +64,8 @@ static void run(const std::string &input, const std::string &output, DialectRegi
 int main(int argc, char **argv) {
   llvm::InitLLVM llvm(argc, argv);
   DialectRegistry registry;
-  registry.insert<func::FuncDialect, itc::hir::HIRDialect>();
-  registerCanonicalizerPass();
-  registerCSEPass();
-  itc::hir::registerPasses();
+  itc::registerAllDialects(registry);
+  itc::registerAllPasses();
 
   auto [input, output] = registerAndParseCLIOptions(argc, argv, "ITC's pass driver\n", registry);
   try {

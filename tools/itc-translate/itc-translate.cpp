@@ -1,37 +1,42 @@
 //===- itc-translate.cpp - Between other formats and ITC's text -----------===//
 
-#include "itc/Dialect/HIR/IR/HIROps.h"
-#include "itc/Frontend/Import.h"
-#include "itc/Support/PendingOutput.h"
+#include "itc/Driver/Driver.h"
+#include "itc/Support/Progress.h"
 
 #include <CLI/CLI.hpp>
+#include <iostream>
 
-static void importToText(const itc::Path &model, const itc::Path &output) {
-  mlir::MLIRContext context(mlir::MLIRContext::Threading::DISABLED);
-  mlir::OwningOpRef<mlir::ModuleOp> module = itc::importModel(context, model);
-  itc::hir::saveWeights(*module, output);
-
-  std::string text;
-  llvm::raw_string_ostream(text) << *module << "\n";
-  if (output == "-")
-    llvm::outs() << text;
+static int translate(int argc, char **argv) {
+  CLI::App app("Translates between other formats and ITC's text");
+  std::string model, text, output = "-";
+  std::vector<std::string> targets;
+  int threads = 0;
+  CLI::Option_group *actions = app.add_option_group("Actions");
+  actions->require_option(1);
+  CLI::Option *import = actions->add_option("--import", model, "A model to translate to hir");
+  CLI::Option *emit =
+      actions->add_option("--emit-artifact", text, "A module in hir or mir to compile as it is");
+  emit->needs(app.add_option("-o,--output", output, "The file to write"));
+  app.add_option("--target", targets, "The targets of the artifact's code")
+      ->allow_extra_args(false);
+  app.add_option("--threads", threads, "Threads to use; all cores by default");
+  try {
+    app.parse(argc, argv);
+  } catch (const CLI::ParseError &error) {
+    return app.exit(error) == 0 ? 0 : 2;
+  }
+  if (*import)
+    itc::importToText(model, output);
   else
-    itc::writeAtomically(output, std::as_bytes(std::span(text)));
+    itc::emitArtifact(text, output, targets, threads);
+  return 0;
 }
 
 int main(int argc, char **argv) {
-  CLI::App app("Translates between other formats and ITC's text");
-  std::string model, output = "-";
-  app.add_option("--import", model, "A model to translate to hir")->required();
-  app.add_option("-o,--output", output, "The file to write");
   try {
-    app.parse(argc, argv);
-    importToText(model, output);
-    return 0;
-  } catch (const CLI::ParseError &error) {
-    return app.exit(error) == 0 ? 0 : 2;
+    return translate(argc, argv);
   } catch (const std::exception &error) {
-    llvm::errs() << "itc-translate: " << error.what() << "\n";
+    std::cerr << "itc-translate: error: " << itc::printable(error.what()) << "\n";
     return 2;
   }
 }

@@ -1,0 +1,58 @@
+//===- Run.cpp - Running an artifact on files -----------------------------===//
+
+#include "itc/Driver/Driver.h"
+#include "itc/Runtime/Artifact.h"
+#include "itc/Support/DataSet.h"
+#include "itc/Support/Error.h"
+#include "itc/Support/NumPy.h"
+#include "itc/Support/PendingOutput.h"
+#include "itc/Support/Progress.h"
+
+#include <nlohmann/json.hpp>
+
+using namespace itc;
+namespace fs = std::filesystem;
+
+static NamedTensors runFile(Context &context, const EntryPoint &entry, const DataFile &data) {
+  std::vector<std::vector<Tensor>> parts(entry.outputs.size());
+  for (int64_t sample = 0; sample < data.size(); ++sample) {
+    std::vector<Tensor> outputs = context.run(data[sample]);
+    for (size_t index = 0; index < outputs.size(); ++index)
+      parts[index].push_back(outputs[index]);
+  }
+  NamedTensors stacked;
+  for (size_t index = 0; index < parts.size(); ++index)
+    stacked.emplace_back(entry.outputs[index].name, data.stack(parts[index]));
+  return stacked;
+}
+
+std::string itc::runArtifact(const Path &artifact, const Path &input, const Path &output,
+                             int64_t batch, int threads) {
+  refuseToReplace(output, {artifact, input});
+  PendingOutput pending(output);
+  std::unique_ptr<Executable> executable = Artifact::open(artifact).load(threads);
+  const EntryPoint &entry = executable->program().entryPoints.front();
+  Context context(*executable);
+
+  bool isFolder = fs::is_directory(input);
+  std::vector<Path> files = listDataFiles(input);
+  if (isFolder)
+    fs::create_directory(pending.path());
+  Progress progress("running", std::ssize(files));
+  int64_t samples = 0;
+  for (const Path &file : files) {
+    Path destination =
+        isFolder ? pending.path() / file.filename().replace_extension(".npz") : pending.path();
+    if (fs::exists(destination))
+      fail(file.string(), ": another file has the same stem, and so the same output");
+    DataFile data(file, entry.inputs, batch);
+    NamedTensors outputs = inContext(file.string(), [&] { return runFile(context, entry, data); });
+    inContext(output.string(), [&] { writeNpz(destination, outputs); });
+    samples += data.size();
+    progress.advance();
+  }
+  pending.commit();
+  return nlohmann::ordered_json{
+      {"files", files.size()}, {"samples", samples}, {"target", executable->image().target}}
+      .dump();
+}
