@@ -7,6 +7,8 @@
 
 #include "Lowering.h"
 
+#include <numbers>
+
 using namespace mlir;
 using namespace itc;
 using namespace itc::lowering;
@@ -22,6 +24,39 @@ static Expr less(Expr lhs, Expr rhs, ElementType type) {
   return isFloat(type) || isSignedInteger(type)
              ? lhs < rhs
              : Expr::combine<arith::CmpIOp>(lhs, rhs, arith::CmpIPredicate::ult);
+}
+
+/// Between floats. The processor converts float16 only to and from float32.
+static Expr toWidth(Expr x, Type type) {
+  Type single = Float32Type::get(type.getContext());
+  if (x.getType() != single && type != single && x.getType() != type)
+    x = toWidth(x, single);
+  return type.getIntOrFloatBitWidth() < x.getType().getIntOrFloatBitWidth()
+             ? x.convert<arith::TruncFOp>(type)
+             : x.convert<arith::ExtFOp>(type);
+}
+
+static Expr toSingle(Expr x) { return toWidth(x, Float32Type::get(x.getType().getContext())); }
+static Expr toDouble(Expr x) { return toWidth(x, Float64Type::get(x.getType().getContext())); }
+
+/// Applies a function whose polynomial exists for float32 only.
+template <typename Op>
+static Expr approximate(Expr x) {
+  return toWidth(toSingle(x).apply<Op>(), x.getType());
+}
+
+/// The sine of `x` plus `phase` half turns. The angle is reduced in doubles, so that the
+/// large ones of a position embedding keep their digits.
+static Expr sine(Expr x, double phase) {
+  Expr halfTurns = fma(toDouble(x), std::numbers::inv_pi, phase);
+  Expr whole = halfTurns.apply<math::RoundEvenOp>();
+  Expr isEven = equal(whole * 0.5, (whole * 0.5).apply<math::FloorOp>());
+  Expr angle = toSingle(select(isEven, halfTurns - whole, whole - halfTurns) * std::numbers::pi);
+  // Taylor's series, which is within 6e-8 up to a quarter turn.
+  Expr square = angle * angle, sum = -1.0 / 39916800;
+  for (double coefficient : {1.0 / 362880, -1.0 / 5040, 1.0 / 120, -1.0 / 6})
+    sum = fma(sum, square, coefficient);
+  return toWidth(fma(sum * square, angle, angle), x.getType());
 }
 
 static Expr unary(UnaryKind kind, Expr x, ElementType type) {
@@ -43,23 +78,35 @@ static Expr unary(UnaryKind kind, Expr x, ElementType type) {
   case UnaryKind::Sqrt:
     return x.apply<math::SqrtOp>();
   case UnaryKind::Exp:
-    return x.apply<math::ExpOp>();
+    return approximate<math::ExpOp>(x);
   case UnaryKind::Log:
-    return x.apply<math::LogOp>();
+    return approximate<math::LogOp>(x);
   case UnaryKind::Tanh:
-    return x.apply<math::TanhOp>();
+    return approximate<math::TanhOp>(x);
   case UnaryKind::Erf:
-    return x.apply<math::ErfOp>();
+    return approximate<math::ErfOp>(x);
   case UnaryKind::Sigmoid:
-    return 1 / (1 + x.apply<arith::NegFOp>().apply<math::ExpOp>());
+    return 1 / (1 + approximate<math::ExpOp>(x.apply<arith::NegFOp>()));
   case UnaryKind::Gelu:
-    return x.apply<mir::GeluOp>();
+    return approximate<mir::GeluOp>(x);
   case UnaryKind::Sin:
-    return x.apply<math::SinOp>();
+    return sine(x, 0);
   case UnaryKind::Cos:
-    return x.apply<math::CosOp>();
+    return sine(x, 0.5);
   }
   llvm_unreachable("unknown unary kind");
+}
+
+/// A power by squaring, for a whole `exponent` from 0 to 63.
+static Expr wholePower(Expr base, Expr exponent) {
+  Expr product = 1;
+  for (int bit = 0; bit < 6; ++bit) {
+    Expr half = (exponent * 0.5).apply<math::FloorOp>();
+    product = product * select(equal(half + half, exponent), 1, base);
+    base = base * base;
+    exponent = half;
+  }
+  return product;
 }
 
 static Expr power(Expr base, Expr exponent) {
@@ -73,8 +120,12 @@ static Expr power(Expr base, Expr exponent) {
     return product;
   }
   auto isWhole = [](Expr value) { return equal(value, value.apply<math::FloorOp>()); };
-  Expr magnitude =
-      (exponent * base.apply<math::AbsFOp>().apply<math::LogOp>()).apply<math::ExpOp>();
+  Expr absolute = base.apply<math::AbsFOp>();
+  Expr magnitude = approximate<math::ExpOp>(exponent * approximate<math::LogOp>(absolute));
+  // Powers of integers are taken in doubles, and must be exact.
+  if (base.getType().isF64())
+    magnitude = select(isWhole(exponent) & (exponent > 0) & (exponent < 64),
+                       wholePower(absolute, exponent), magnitude);
   Expr ofNegative =
       select(isWhole(exponent * 0.5), magnitude,
              select(isWhole(exponent), 0 - magnitude, std::numeric_limits<float>::quiet_NaN()));
@@ -98,7 +149,7 @@ static Expr extreme(Expr lhs, Expr rhs, bool larger, ElementType type) {
   return isFloat(type) ? select(equal(lhs, lhs), chosen, lhs) : chosen;
 }
 
-static Expr binary(ExprBuilder &builder, BinaryKind kind, Expr lhs, Expr rhs, ElementType type) {
+static Expr binary(BinaryKind kind, Expr lhs, Expr rhs, ElementType type) {
   switch (kind) {
   case BinaryKind::Add:
     return lhs + rhs;
@@ -112,10 +163,9 @@ static Expr binary(ExprBuilder &builder, BinaryKind kind, Expr lhs, Expr rhs, El
     if (!isFloat(type))
       return select(equal(rhs, 0), 0, lhs - integerQuotient(lhs, rhs, type) * rhs);
     // In doubles, the quotient of two floats is exact up to 2^29.
-    Expr x = lhs.convert<arith::ExtFOp>(builder.getF64Type()),
-         y = rhs.convert<arith::ExtFOp>(builder.getF64Type());
+    Expr x = toDouble(lhs), y = toDouble(rhs);
     Expr times = (x / y).apply<math::TruncOp>();
-    return select(equal(times, 0), x, fma(0 - times, y, x)).convert<arith::TruncFOp>(lhs.getType());
+    return toWidth(select(equal(times, 0), x, fma(0 - times, y, x)), lhs.getType());
   }
   case BinaryKind::Pow:
     return power(lhs, rhs);
@@ -144,9 +194,9 @@ static Expr compare(CompareKind kind, Expr lhs, Expr rhs, ElementType type) {
 }
 
 /// Truncates, saturates, and takes NaN as 0.
-static Expr floatToInteger(ExprBuilder &builder, Expr x, Type result, bool isSigned) {
+static Expr floatToInteger(Expr x, Type result, bool isSigned) {
   unsigned width = result.getIntOrFloatBitWidth();
-  x = x.convert<arith::ExtFOp>(builder.getF64Type());
+  x = toDouble(x);
   Expr tooLarge = x >= std::ldexp(1.0, static_cast<int>(width) - (isSigned ? 1 : 0));
   Expr inRange =
       select(equal(x, x), select(tooLarge, 0, max(x, isSigned ? llvm::minIntN(width) : 0)), 0);
@@ -162,12 +212,15 @@ static Expr convert(ExprBuilder &builder, Expr x, ElementType from, hir::TensorT
   if (to == ElementType::Bool)
     return notEqual(x, 0);
   if (isFloat(from) && isFloat(to))
-    return narrows ? x.convert<arith::TruncFOp>(result) : x.convert<arith::ExtFOp>(result);
+    return toWidth(x, result);
   if (isFloat(from))
-    return floatToInteger(builder, x, result, isSignedInteger(to));
-  if (isFloat(to))
-    return isSignedInteger(from) ? x.convert<arith::SIToFPOp>(result)
-                                 : x.convert<arith::UIToFPOp>(result);
+    return floatToInteger(x, result, isSignedInteger(to));
+  if (isFloat(to)) {
+    Type wide = result.isF16() ? builder.getF32Type() : result;
+    return toWidth(isSignedInteger(from) ? x.convert<arith::SIToFPOp>(wide)
+                                         : x.convert<arith::UIToFPOp>(wide),
+                   result);
+  }
   if (narrows)
     return x.convert<arith::TruncIOp>(result);
   return isSignedInteger(from) ? x.convert<arith::ExtSIOp>(result)
@@ -183,9 +236,7 @@ Value lowering::lowerElementwise(ExprBuilder &builder, Operation *op) {
   return frame.leave(mir::buildMap(builder, frame.enter(result), inputs, [&](Exprs in) -> Expr {
     return llvm::TypeSwitch<Operation *, Expr>(op)
         .Case([&](hir::UnaryOp typed) { return unary(typed.getKind(), in[0], type); })
-        .Case([&](hir::BinaryOp typed) {
-          return binary(builder, typed.getKind(), in[0], in[1], type);
-        })
+        .Case([&](hir::BinaryOp typed) { return binary(typed.getKind(), in[0], in[1], type); })
         .Case([&](hir::CompareOp typed) { return compare(typed.getKind(), in[0], in[1], type); })
         .Case([&](hir::SelectOp) { return select(in[0], in[1], in[2]); })
         .Case([&](hir::CastOp) { return convert(builder, in[0], type, result); });
