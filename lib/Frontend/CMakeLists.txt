@@ -13,23 +13,36 @@ itc_library(ITCFrontend MLIR
   Builder/Einsum.cpp
   Builder/Elementwise.cpp
   Builder/Expr.cpp
+  Builder/Fourier.cpp
   Builder/GraphBuilder.cpp
   Builder/Indexing.cpp
   Builder/Layers.cpp
   Builder/Layout.cpp
   Builder/Reductions.cpp
+  Builder/Sampling.cpp
+  Builder/Trigonometry.cpp
   Import.cpp
   ONNX/Activations.cpp
   ONNX/Attention.cpp
   ONNX/Creation.cpp
   ONNX/Elementwise.cpp
   ONNX/Indexing.cpp
+  ONNX/Inline.cpp
   ONNX/Layers.cpp
   ONNX/Layout.cpp
+  ONNX/Losses.cpp
+  ONNX/Microsoft.cpp
+  ONNX/MicrosoftQuantized.cpp
+  ONNX/NGrams.cpp
   ONNX/Node.cpp
   ONNX/Normalization.cpp
+  ONNX/Quantized.cpp
+  ONNX/Rearranging.cpp
   ONNX/Reductions.cpp
   ONNX/Rules.cpp
+  ONNX/Sampling.cpp
+  ONNX/Signal.cpp
   ONNX/TensorReader.cpp
   ONNX/Translate.cpp
+  Specialization.cpp
   LINK ITCHIRTransforms ITCONNXProto)

@@ -20,11 +20,12 @@ static void run(ModuleOp module, function_ref<void(OpPassManager &)> addPasses) 
   hir::releaseUnusedWeights(module);
 }
 
-OwningOpRef<ModuleOp> importModel(MLIRContext &context, const Path &file) {
+OwningOpRef<ModuleOp> importModel(MLIRContext &context, const Path &file,
+                                  const Specialization &specialization) {
   sys::Mapping bytes = sys::mapFile(file);
   return inContext(file.string(), [&] {
     OwningOpRef<ModuleOp> module =
-        frontend::onnx::translate(context, std::move(bytes), file.parent_path());
+        frontend::onnx::translate(context, std::move(bytes), file.parent_path(), specialization);
     // The weights that folding has replaced go before the passes make more.
     run(*module, [](OpPassManager &manager) { manager.addPass(createCSEPass()); });
     run(*module, hir::buildSimplifyPipeline);

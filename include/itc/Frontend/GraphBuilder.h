@@ -9,6 +9,7 @@
 #pragma once
 
 #include "itc/Dialect/HIR/IR/Emitter.h"
+#include "itc/Frontend/Specialization.h"
 
 #include <set>
 
@@ -71,6 +72,8 @@ public:
   /// called after `hint`.
   Dim freeDimension(const std::string &name, const std::string &hint);
   Expr addInput(const TensorSpec &spec);
+  /// Adds the inputs that `specialization` leaves, and gives constants for the others.
+  std::vector<Expr> addInputs(std::vector<TensorSpec> specs, const Specialization &specialization);
   /// Floats are converted to `declaredType` if that is a float type too.
   void addOutput(const std::string &name, Expr value, ElementType declaredType);
   mlir::OwningOpRef<mlir::ModuleOp> finish();

@@ -2,6 +2,7 @@
 
 #pragma once
 
+#include "itc/Frontend/Specialization.h"
 #include "itc/Support/System.h"
 
 #include "mlir/IR/BuiltinOps.h"
@@ -12,6 +13,7 @@ namespace itc {
 /// Reads a model and simplifies it. Its large constants go to the weight store of
 /// `context`, which afterwards holds no others. Throws an `Error` that names the
 /// file and the node at fault.
-mlir::OwningOpRef<mlir::ModuleOp> importModel(mlir::MLIRContext &context, const Path &file);
+mlir::OwningOpRef<mlir::ModuleOp> importModel(mlir::MLIRContext &context, const Path &file,
+                                              const Specialization &specialization = {});
 
 } // namespace itc

@@ -2,6 +2,7 @@
 
 #pragma once
 
+#include "itc/Frontend/Specialization.h"
 #include "itc/Support/System.h"
 
 #include "mlir/IR/BuiltinOps.h"
@@ -12,7 +13,11 @@ namespace itc::frontend::onnx {
 /// Translates a serialized `ModelProto` node by node. Its external data lies
 /// under `folder`. `file` is released as soon as it has been parsed.
 mlir::OwningOpRef<mlir::ModuleOp> translate(mlir::MLIRContext &context, sys::Mapping file,
-                                            const Path &folder);
+                                            const Path &folder,
+                                            const Specialization &specialization = {});
+
+/// The table of operators, in Markdown.
+std::string describeOperators();
 
 /// Reads a file that holds one `TensorProto`, as ONNX's test data does.
 Tensor readTensorFile(const Path &file);

@@ -161,6 +161,10 @@ Expr einsum(std::string equation, const std::vector<Expr> &operands);
 /// `bias` may be null.
 Expr convolve(Expr x, Expr filter, Expr bias, const Window &window, int64_t groups);
 Expr pool(ReduceKind kind, Expr x, const Window &window);
+/// Where in its flattened plane the first maximum under each window is.
+Expr maxPoolIndices(Expr x, const Window &window);
+/// How many places the window has along each spatial axis.
+Shape windowCounts(Expr x, const Window &window);
 Expr averagePool(Expr x, const Window &window, bool countsPadding);
 
 } // namespace itc::frontend

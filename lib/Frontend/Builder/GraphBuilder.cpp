@@ -49,6 +49,16 @@ Expr GraphBuilder::addInput(const TensorSpec &spec) {
   return {*this, emit().cast(argument, computeType(spec.type))};
 }
 
+std::vector<Expr> GraphBuilder::addInputs(std::vector<TensorSpec> specs,
+                                          const Specialization &specialization) {
+  std::vector<std::optional<Tensor>> fixed = specialization.apply(specs);
+  std::vector<Expr> inputs;
+  for (auto [spec, value] : llvm::zip_equal(specs, fixed))
+    inputs.push_back(inContext(cat("input '", spec.name, "'"),
+                               [&] { return value ? constant(*value) : addInput(spec); }));
+  return inputs;
+}
+
 void GraphBuilder::addOutput(const std::string &name, Expr value, ElementType declaredType) {
   bool converts = isFloat(value.type()) && isFloat(declaredType);
   outputs.push_back(converts ? emit().cast(value.value(), declaredType) : value.value());

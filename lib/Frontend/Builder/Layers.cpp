@@ -1,5 +1,6 @@
 //===- Layers.cpp - Matrix products, convolutions and pools ---------------===//
 
+#include "itc/Dialect/HIR/IR/Evaluate.h"
 #include "itc/Frontend/Operations.h"
 #include "itc/Support/Error.h"
 
@@ -9,11 +10,39 @@ static bool isWeightMatrix(Expr x) {
   return hir::isConstant(x.value()) && product(x.dimsBefore(x.rank() - 2)) == 1;
 }
 
+/// The product of aligned operands, if both are constants and it is not too large.
+static Expr foldProduct(Expr lhs, Expr rhs, const Shape &shape) {
+  constexpr int64_t mostElements = 1 << 24;
+  std::optional<Extents> extents = toExtents(shape);
+  if (!hir::isConstant(lhs.value()) || !hir::isConstant(rhs.value()) ||
+      elementCount(*extents) > mostElements)
+    return {};
+  auto batched = [&](Expr operand) {
+    Extents all = *extents;
+    std::copy_n(toExtents(operand.shape())->end() - 2, 2, all.end() - 2);
+    return hir::broadcast(*hir::getConstant(operand.value()), all);
+  };
+  Tensor left = batched(lhs), right = batched(rhs), result(ElementType::F32, *extents);
+  int64_t rows = extents->end()[-2], depth = left.shape().back(), columns = extents->back();
+  for (int64_t row = 0; row * columns < result.size(); ++row) {
+    float *sums = result.values<float>().data() + row * columns;
+    const float *weights = right.values<float>().data() + row / rows * depth * columns;
+    for (float factor : left.values<float>().subspan(row * depth, depth))
+      for (int64_t column = 0; column < columns; ++column)
+        sums[column] += factor * *weights++;
+  }
+  return lhs.graph().constant(result);
+}
+
 /// Multiplies operands of rank 2 or more.
 static Expr multiplyMatrices(Expr lhs, Expr rhs) {
   GraphBuilder &graph = lhs.graph();
   if (hir::provablyDifferent(lhs.dim(-1), rhs.dim(-2)))
     fail("cannot multiply ", bracketed(lhs.shape()), " by ", bracketed(rhs.shape()));
+  if (!isFloat(lhs.type())) {
+    rhs = conform(rhs, hir::withExtent(rhs.shape(), rhs.rank() - 2, lhs.dim(-1)));
+    return squeeze(sum(unsqueeze(lhs, {-1}) * unsqueeze(rhs, {-3}), {-2}), {-2});
+  }
   // A layer's weight is always on the right.
   if (isWeightMatrix(lhs) && !hir::isConstant(rhs.value()))
     return swapAxes(multiplyMatrices(swapAxes(rhs, -1, -2), swapAxes(lhs, -1, -2)), -1, -2);
@@ -27,6 +56,10 @@ static Expr multiplyMatrices(Expr lhs, Expr rhs) {
     return shape;
   };
   lhs = alignTo(lhs, batchOf(lhs.dim(-2), depth));
+  if (isFloat(rhs.type()) && hir::isConstant(lhs.value()))
+    if (Expr folded =
+            foldProduct(lhs, withRank(rhs, lhs.rank()), batchOf(lhs.dim(-2), rhs.dim(-1))))
+      return folded;
   bool isLayer = isWeightMatrix(rhs);
   rhs = isLayer || rhs.rank() == 2 ? reshape(rhs, {depth, rhs.dim(-1)})
                                    : alignTo(rhs, batchOf(depth, rhs.dim(-1)));
@@ -119,6 +152,36 @@ Expr pool(ReduceKind kind, Expr x, const Window &window) {
   // Float32 holds every byte exactly.
   Expr floats = byteWidth(x.type()) == 1 ? convert(x, ElementType::F32) : x;
   return convert(poolAt(kind, floats, window, placement.low, placement.result), x.type());
+}
+
+Shape windowCounts(Expr x, const Window &window) {
+  Shape result = place(x, window).result;
+  return {result.begin() + 2, result.end()};
+}
+
+Expr maxPoolIndices(Expr x, const Window &window) {
+  GraphBuilder &graph = x.graph();
+  Placement placement = place(x, window);
+  // The taps go on axes of their own, after the channels.
+  int64_t axes = x.rank() - 2, rank = x.rank() + axes;
+  std::vector<Expr> coordinates{graph.iota(rank, 0, x.dim(0)), graph.iota(rank, 1, x.dim(1))};
+  Expr flat = graph.size(0), isInside = graph.scalar(1, ElementType::Bool);
+  for (int64_t axis : hir::axisRange(0, axes)) {
+    const Dim &extent = x.dim(2 + axis);
+    Expr position =
+        graph.iota(rank, x.rank() + axis, placement.result[2 + axis]) * Dim(window.strides[axis]) +
+        graph.iota(rank, 2 + axis, window.size[axis]) * Dim(window.dilations[axis]) -
+        placement.low[axis];
+    coordinates.push_back(clamp(position, 0, extent - 1));
+    isInside = isInside & equal(position, coordinates.back());
+    flat = flat * extent + position;
+  }
+  Extents taps = hir::axisRange(2, x.rank());
+  Expr values = gather(x, coordinates);
+  Expr isLargest =
+      equal(values, unsqueeze(pool(ReduceKind::Max, x, window), taps)) | notEqual(values, values);
+  Expr candidates = where(isInside & isLargest, flat, product(x.dimsFrom(2)));
+  return squeeze(reduce(ReduceKind::Min, candidates, taps), taps);
 }
 
 Expr averagePool(Expr x, const Window &window, bool countsPadding) {

@@ -1,6 +1,6 @@
 //===- Activations.cpp - ONNX's activation functions ----------------------===//
 
-#include "Rules.h"
+#include "Common.h"
 
 #include <numbers>
 
@@ -24,11 +24,14 @@ static Expr hardSigmoid(Expr x, double alpha, double beta) { return clamp(x * al
 /// In this form the exponential cannot overflow.
 static Expr softplus(Expr x) { return maximum(x, 0) + log(1 + exp(-abs(x))); }
 
-static Expr gelu(Node &node) {
-  Expr x = node[0];
-  if (!node.choice<bool>("approximate", {{"none", false}, {"tanh", true}}))
-    return unary(UnaryKind::Gelu, x);
+Expr geluTanh(Expr x) {
   return 0.5 * x * (1 + tanh(std::sqrt(2 / std::numbers::pi) * (x + 0.044715 * x * x * x)));
+}
+
+static Expr gelu(Node &node) {
+  return node.choice<bool>("approximate", {{"none", false}, {"tanh", true}})
+             ? geluTanh(node[0])
+             : unary(UnaryKind::Gelu, node[0]);
 }
 
 static Expr shrink(Node &node) {
@@ -38,7 +41,7 @@ static Expr shrink(Node &node) {
                  node[0].type());
 }
 
-static Expr logSoftmax(Expr x, int64_t axis) {
+Expr logSoftmax(Expr x, int64_t axis) {
   Expr shifted = x - reduce(ReduceKind::Max, x, {axis});
   return shifted - log(sum(exp(shifted), {axis}));
 }

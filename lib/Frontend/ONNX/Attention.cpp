@@ -5,9 +5,16 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "Rules.h"
+#include "Common.h"
 
 namespace itc::frontend::onnx {
+
+Expr toHeads(Expr x, const Dim &heads) {
+  expectRank(x, 3);
+  return swapAxes(reshape(x, {x.dim(0), x.dim(1), heads, floorDiv(x.dim(2), heads)}), 1, 2);
+}
+
+Expr fromHeads(Expr x) { return flattenFrom(swapAxes(x, 1, 2), 2); }
 
 /// `[batch, heads, length, size]`, from that or from `[batch, length, heads * size]`.
 static Expr splitHeads(Node &node, Expr x, std::string_view headCount) {
@@ -16,19 +23,22 @@ static Expr splitHeads(Node &node, Expr x, std::string_view headCount) {
     return x;
   if (x.rank() != 3)
     fail("expected a tensor of rank 3 or 4, but found ", bracketed(x.shape()));
-  return swapAxes(reshape(x, {x.dim(0), x.dim(1), node.get<int64_t>(headCount), -1}), 1, 2);
+  return toHeads(x, node.get<int64_t>(headCount));
 }
 
 /// Undoes `splitHeads` of `original`.
-static Expr joinHeadsLike(Expr x, Expr original) {
-  return original.rank() == 4 ? x : flattenFrom(swapAxes(x, 1, 2), 2);
-}
+static Expr joinHeadsLike(Expr x, Expr original) { return original.rank() == 4 ? x : fromHeads(x); }
 
-/// Repeats each head of a key or a value for the queries that share it.
-static Expr repeatHeads(Expr x, const Dim &heads) {
+Expr shareHeads(Expr x, const Dim &heads) {
   Expr spaced = unsqueeze(x, {2});
   Shape repeated = hir::withExtent(spaced.shape(), 2, floorDiv(heads, x.dim(1)));
   return reshape(broadcastTo(spaced, repeated), hir::withExtent(x.shape(), 1, heads));
+}
+
+Expr scoreKeys(Expr query, Expr key, std::optional<float> scale) {
+  Expr scores = matmul(query, swapAxes(shareHeads(key, query.dim(1)), 2, 3));
+  return scale ? scores * *scale
+               : scores / sqrt(convert(query.graph().size(query.dim(3)), scores.type()));
 }
 
 static Expr toAdditive(Expr isVisible) { return where(isVisible, 0, -HUGE_VAL); }
@@ -61,15 +71,12 @@ static Results attention(Node &node) {
   Expr query = splitHeads(node, node[0], "q_num_heads");
   Expr key = withPast(1, 4), value = withPast(2, 5);
 
-  std::optional<float> scale = node.find<float>("scale");
-  Expr scores = matmul(query, swapAxes(repeatHeads(key, query.dim(1)), 2, 3));
-  scores = scale ? scores * *scale
-                 : scores / sqrt(convert(node.graph().size(query.dim(3)), scores.type()));
+  Expr scores = scoreKeys(query, key, node.find<float>("scale"));
   float cap = node.number("softcap", 0);
   Expr capped = cap > 0 ? tanh(scores / cap) * cap : scores;
   Expr masked = addMasks(node, capped);
   Expr weights = softmax(masked, 3);
-  Expr result = matmul(weights, repeatHeads(value, query.dim(1)));
+  Expr result = matmul(weights, shareHeads(value, query.dim(1)));
 
   std::array stages{scores, capped, masked, weights};
   int64_t stage = node.integer("qk_matmul_output_mode", 0);

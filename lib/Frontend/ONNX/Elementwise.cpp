@@ -2,6 +2,7 @@
 
 #include "Rules.h"
 #include "TensorReader.h"
+#include "itc/Frontend/Trigonometry.h"
 
 namespace itc::frontend::onnx {
 
@@ -15,6 +16,10 @@ static Rule applying(BinaryKind kind) {
 
 static Rule applying(CompareKind kind) {
   return [kind](Node &node) { return compare(kind, node[0], node[1]); };
+}
+
+static Rule applying(Expr (*function)(Expr)) {
+  return [function](Node &node) { return function(node[0]); };
 }
 
 static Expr combineInputs(Node &node, BinaryKind kind) {
@@ -31,6 +36,21 @@ static Expr erf(Node &node) {
 
 static Expr mod(Node &node) {
   return node.flag("fmod") ? binary(BinaryKind::Rem, node[0], node[1]) : floorMod(node[0], node[1]);
+}
+
+static Expr bitShift(Node &node) {
+  ElementType type = node[0].type();
+  if (kindOf(type) != 'u')
+    fail("expected unsigned integers, but found ", type);
+  // The last factor is 0, and multiplying or dividing by it gives 0.
+  int64_t width = byteWidth(type) * CHAR_BIT;
+  Tensor factors(type, {width + 1});
+  for (int64_t bit = 0; bit < width; ++bit)
+    factors.set(bit, uint64_t{1} << bit);
+  auto kind =
+      node.choice<BinaryKind>("direction", {{"LEFT", BinaryKind::Mul}, {"RIGHT", BinaryKind::Div}});
+  return binary(kind, node[0],
+                take(node.graph().constant(factors), minimum(node[1], Dim(width)), 0));
 }
 
 static Expr clip(Expr x, Expr low, Expr high) {
@@ -99,6 +119,12 @@ static void addFunctions(Rules &rules) {
   rules.add("Tan", 7, [](Node &node) {
     return unary(UnaryKind::Sin, node[0]) / unary(UnaryKind::Cos, node[0]);
   });
+  rules.add("Asin", 7, applying(arcSin));
+  rules.add("Acos", 7, applying(arcCos));
+  rules.add("Atan", 7, applying(arcTan));
+  rules.add("Asinh", 9, applying(arcSinh));
+  rules.add("Acosh", 9, applying(arcCosh));
+  rules.add("Atanh", 9, applying(arcTanh));
   auto cosh = [](Expr x) { return (exp(x) + exp(-x)) * 0.5; };
   rules.add("Cosh", 9, [=](Node &node) { return cosh(node[0]); });
   // A difference of exponentials would lose its digits near 0.
@@ -121,6 +147,7 @@ static void addLogic(Rules &rules) {
   rules.add("BitwiseAnd", 18, applying(BinaryKind::And));
   rules.add("BitwiseOr", 18, applying(BinaryKind::Or));
   rules.add("BitwiseXor", 18, applying(BinaryKind::Xor));
+  rules.add("BitShift", 11, bitShift);
   rules.add("Where", 9, [](Node &node) { return where(node[0], node[1], node[2]); });
 }
 

@@ -92,7 +92,9 @@ static Expr localResponseNorm(Node &node) {
 
 void addNormalizationRules(Rules &rules) {
   rules.add("BatchNormalization", 7, batchNorm);
-  rules.add("LayerNormalization", 17, layerNorm);
+  // ONNX Runtime's optimizer puts these two in the default domain, at any opset.
+  rules.add("LayerNormalization", 1, layerNorm);
+  rules.add("SimplifiedLayerNormalization", 1, rmsNorm);
   rules.add("RMSNormalization", 23, rmsNorm);
   rules.add("InstanceNormalization", 6, instanceNorm);
   // The parameters were at first for each group, and are now for each channel.

@@ -11,7 +11,7 @@ namespace itc::frontend::onnx {
 /// The versions of the default domain whose operators the rules follow.
 inline constexpr int64_t firstOpset = 7, lastOpset = 27;
 
-/// A node's outputs in order. Optional ones at the end may be left out.
+/// A node's outputs in order. Optional ones may be null, or left out at the end.
 struct Results {
   Results(Expr only) : values{only} {}
   Results(std::vector<Expr> all) : values(std::move(all)) {}
@@ -31,6 +31,8 @@ public:
   void add(const std::string &name, int64_t since, Rule rule);
   /// Null if there is no rule.
   const Rule *find(const std::string &name, int64_t opset) const;
+  /// Each operator's name, with the opsets at which its rules start, in rising order.
+  std::map<std::string, Extents> list() const;
 
 private:
   std::map<std::string, std::map<int64_t, Rule, std::greater<>>> table;
@@ -43,7 +45,15 @@ void addElementwiseRules(Rules &rules);
 void addIndexingRules(Rules &rules);
 void addLayerRules(Rules &rules);
 void addLayoutRules(Rules &rules);
+void addLossRules(Rules &rules);
+void addMicrosoftRules(Rules &rules);
+void addMicrosoftQuantizedRules(Rules &rules);
+void addNGramRules(Rules &rules);
 void addNormalizationRules(Rules &rules);
+void addQuantizedRules(Rules &rules);
+void addRearrangingRules(Rules &rules);
 void addReductionRules(Rules &rules);
+void addSamplingRules(Rules &rules);
+void addSignalRules(Rules &rules);
 
 } // namespace itc::frontend::onnx

@@ -5,6 +5,7 @@
 #include "itc/Frontend/ONNX.h"
 #include "itc/Support/Error.h"
 
+#include <bit>
 #include <climits>
 
 using ::onnx::TensorProto;
@@ -13,12 +14,13 @@ namespace itc::frontend::onnx {
 
 ElementType toElementType(int64_t dataType) {
   static const std::map<int64_t, ElementType> types{
-      {TensorProto::BOOL, ElementType::Bool},  {TensorProto::INT8, ElementType::I8},
-      {TensorProto::UINT8, ElementType::U8},   {TensorProto::INT16, ElementType::I16},
-      {TensorProto::UINT16, ElementType::U16}, {TensorProto::INT32, ElementType::I32},
-      {TensorProto::UINT32, ElementType::U32}, {TensorProto::INT64, ElementType::I64},
-      {TensorProto::UINT64, ElementType::U64}, {TensorProto::FLOAT16, ElementType::F16},
-      {TensorProto::FLOAT, ElementType::F32},  {TensorProto::DOUBLE, ElementType::F64}};
+      {TensorProto::BOOL, ElementType::Bool},   {TensorProto::INT8, ElementType::I8},
+      {TensorProto::UINT8, ElementType::U8},    {TensorProto::INT16, ElementType::I16},
+      {TensorProto::UINT16, ElementType::U16},  {TensorProto::INT32, ElementType::I32},
+      {TensorProto::UINT32, ElementType::U32},  {TensorProto::INT64, ElementType::I64},
+      {TensorProto::UINT64, ElementType::U64},  {TensorProto::FLOAT16, ElementType::F16},
+      {TensorProto::FLOAT, ElementType::F32},   {TensorProto::DOUBLE, ElementType::F64},
+      {TensorProto::BFLOAT16, ElementType::F32}};
   if (auto entry = types.find(dataType); entry != types.end())
     return entry->second;
   bool isKnown = std::in_range<int>(dataType) && TensorProto::DataType_IsValid(int(dataType));
@@ -72,7 +74,19 @@ static Tensor readTypedField(const TensorProto &proto, ElementType type, const E
   }
 }
 
+/// A bfloat16 is the upper half of a float32.
+static Tensor widenBFloats(const Tensor &halves) {
+  Tensor floats = Tensor::uninitialized(ElementType::F32, halves.shape());
+  std::ranges::transform(halves.values<uint16_t>(), floats.values<float>().begin(),
+                         [](uint32_t half) { return std::bit_cast<float>(half << 16); });
+  return floats;
+}
+
 Tensor TensorReader::read(TensorProto &proto) {
+  if (proto.data_type() == TensorProto::BFLOAT16) {
+    proto.set_data_type(TensorProto::UINT16);
+    return widenBFloats(read(proto));
+  }
   // Leaves nothing behind, so that the model's memory goes as its tensors are read.
   TensorProto taken = std::move(proto);
   ElementType type = toElementType(taken.data_type());

@@ -10,7 +10,7 @@
 
 namespace itc::frontend::onnx {
 
-/// Throws for a `TensorProto::DataType` that ITC lacks.
+/// Throws for a `TensorProto::DataType` that ITC lacks. bfloat16 is taken as float32.
 ElementType toElementType(int64_t dataType);
 
 /// Throws, saying that `bytes` are not `subject`, if they do not parse.

@@ -1,5 +1,6 @@
 //===- Translate.cpp - Walks an ONNX graph and applies the rules ----------===//
 
+#include "Inline.h"
 #include "Rules.h"
 #include "TensorReader.h"
 #include "itc/Frontend/ONNX.h"
@@ -43,7 +44,7 @@ public:
   Translator(mlir::MLIRContext &context, ModelProto &model, const Path &folder)
       : model(model), graph(context), reader(folder) {}
 
-  mlir::OwningOpRef<mlir::ModuleOp> run();
+  mlir::OwningOpRef<mlir::ModuleOp> run(const Specialization &specialization);
 
 private:
   void readOpsets();
@@ -52,7 +53,8 @@ private:
   void collectUnsupported(const GraphProto &body, std::map<std::string, std::string> &found) const;
   void checkOperators() const;
 
-  void addInput(const ValueInfoProto &input);
+  TensorSpec readInput(const ValueInfoProto &input);
+  void addInputs(const Specialization &specialization);
   void addNode(NodeProto &proto);
   void addOutput(const ValueInfoProto &output);
   Expr lookUp(const std::string &name);
@@ -106,12 +108,10 @@ void Translator::checkOperators() const {
          })));
 }
 
-void Translator::addInput(const ValueInfoProto &input) {
+TensorSpec Translator::readInput(const ValueInfoProto &input) {
   const auto &type = input.type().tensor_type();
   if (!input.type().has_tensor_type() || !type.has_shape())
     fail("expected a tensor of known rank");
-  if (values.contains(input.name()))
-    fail("expected each input to have a name of its own");
   TensorSpec spec{input.name(), toElementType(type.elem_type()), {}};
   for (const auto &dim : type.shape().dim()) {
     // Converters also write -1 or "?" for a free dimension that has no name.
@@ -121,7 +121,19 @@ void Translator::addInput(const ValueInfoProto &input) {
       spec.shape.push_back(graph.freeDimension(dim.dim_param() == "?" ? "" : dim.dim_param(),
                                                cat(input.name(), "_", spec.shape.size())));
   }
-  values[input.name()] = graph.addInput(spec);
+  return spec;
+}
+
+void Translator::addInputs(const Specialization &specialization) {
+  std::vector<TensorSpec> specs;
+  for (const ValueInfoProto &input : model.graph().input())
+    if (!initializers.contains(input.name()))
+      specs.push_back(
+          inContext(cat("input '", input.name(), "'"), [&] { return readInput(input); }));
+  std::vector<Expr> inputs = graph.addInputs(specs, specialization);
+  for (auto [spec, input] : llvm::zip_equal(specs, inputs))
+    if (!values.emplace(spec.name, input).second)
+      fail("input '", spec.name, "': expected each input to have a name of its own");
 }
 
 Expr Translator::lookUp(const std::string &name) {
@@ -146,7 +158,7 @@ void Translator::addNode(NodeProto &proto) {
   Results results = (*findRule(proto))(node);
   node.checkAllAttributesRead();
   for (auto [index, name] : llvm::enumerate(proto.output())) {
-    if (index < results.values.size())
+    if (index < results.values.size() && results.values[index])
       values[name] = results.values[index];
     else
       omitted[name] = cat("output ", index, " of ", proto.op_type());
@@ -161,7 +173,7 @@ void Translator::addOutput(const ValueInfoProto &output) {
                                                              : toElementType(declared));
 }
 
-mlir::OwningOpRef<mlir::ModuleOp> Translator::run() {
+mlir::OwningOpRef<mlir::ModuleOp> Translator::run(const Specialization &specialization) {
   GraphProto &body = *model.mutable_graph();
   if (body.output().empty())
     fail("expected an ONNX model, but found no graph with outputs");
@@ -172,9 +184,7 @@ mlir::OwningOpRef<mlir::ModuleOp> Translator::run() {
 
   for (auto &initializer : *body.mutable_initializer())
     initializers[initializer.name()] = &initializer;
-  for (const ValueInfoProto &input : body.input())
-    if (!initializers.contains(input.name()))
-      inContext(cat("input '", input.name(), "'"), [&] { addInput(input); });
+  addInputs(specialization);
   for (NodeProto &node : *body.mutable_node())
     inContext(cat("node '", nameOf(node), "' (", node.op_type(), ")"), [&] { addNode(node); });
   for (const ValueInfoProto &output : body.output())
@@ -183,11 +193,13 @@ mlir::OwningOpRef<mlir::ModuleOp> Translator::run() {
 }
 
 mlir::OwningOpRef<mlir::ModuleOp> translate(mlir::MLIRContext &context, sys::Mapping file,
-                                            const Path &folder) {
+                                            const Path &folder,
+                                            const Specialization &specialization) {
   ModelProto model;
   parseMessage(model, file.bytes(), "an ONNX model");
   file = {};
-  return Translator(context, model, folder).run();
+  inlineFunctions(model);
+  return Translator(context, model, folder).run(specialization);
 }
 
 } // namespace itc::frontend::onnx
