@@ -11,4 +11,4 @@ itc_library(ITCCompression MLIR
   Samples.cpp
   Sensitivity.cpp
   Statistics.cpp
-  LINK ITCCodegen ITCHIRToMIR ITCNumerics)
+  LINK ITCCodegen ITCFrontend ITCHIRToMIR ITCNumerics)

@@ -3,6 +3,7 @@
 #include "Samples.h"
 
 #include "itc/Dialect/MIR/IR/Strided.h"
+#include "itc/Frontend/ONNX.h"
 #include "itc/Numerics/Basics.h"
 #include "itc/Support/Error.h"
 
@@ -23,7 +24,8 @@ static Samples split(const DataSet &data, bool areGenerated) {
 }
 
 Samples Samples::open(ModuleOp module, const std::string &path) {
-  return split(DataSet::open(path, hir::getInputs(hir::getMainFunction(module))),
+  return split(DataSet::open(path, hir::getInputs(hir::getMainFunction(module)),
+                             frontend::onnx::readTensorFile),
                /*areGenerated=*/false);
 }
 

@@ -5,6 +5,7 @@
 #include "itc/Driver/Driver.h"
 #include "itc/Driver/Registration.h"
 #include "itc/Frontend/Import.h"
+#include "itc/Frontend/ONNX.h"
 #include "itc/Runtime/Artifact.h"
 #include "itc/Support/Error.h"
 #include "itc/Support/PendingOutput.h"
@@ -33,12 +34,13 @@ static std::string reportOf(const Artifact &artifact) {
   return report.dump();
 }
 
-std::string itc::compileModel(const Path &model, const Path &output, const Request &request) {
+std::string itc::compileModel(const Path &model, const Path &output, const Request &request,
+                              const Specialization &specialization) {
   request.check();
   refuseToReplace(output, {model, request.calibration});
   PendingOutput pending(output);
   std::unique_ptr<MLIRContext> context = createContext();
-  OwningOpRef<ModuleOp> module = importModel(*context, model);
+  OwningOpRef<ModuleOp> module = importModel(*context, model, specialization);
   Bytes artifact = compress(*module, request).bytes;
   std::string report = reportOf(Artifact::parse(artifact));
   sys::writeFile(pending.path(), artifact);
@@ -46,10 +48,11 @@ std::string itc::compileModel(const Path &model, const Path &output, const Reque
   return report;
 }
 
-void itc::importToText(const Path &model, const Path &output) {
+void itc::importToText(const Path &model, const Path &output,
+                       const Specialization &specialization) {
   refuseToReplace(output, {model});
   std::unique_ptr<MLIRContext> context = createContext();
-  OwningOpRef<ModuleOp> module = importModel(*context, model);
+  OwningOpRef<ModuleOp> module = importModel(*context, model, specialization);
   hir::saveWeights(*module, output);
   std::string text;
   llvm::raw_string_ostream(text) << *module << "\n";
@@ -58,6 +61,8 @@ void itc::importToText(const Path &model, const Path &output) {
   else
     writeAtomically(output, std::as_bytes(std::span(text)));
 }
+
+std::string itc::listOperators() { return frontend::onnx::describeOperators(); }
 
 void itc::emitArtifact(const Path &text, const Path &output,
                        const std::vector<std::string> &targets, int threads) {

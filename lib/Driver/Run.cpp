@@ -1,6 +1,7 @@
 //===- Run.cpp - Running an artifact on files -----------------------------===//
 
 #include "itc/Driver/Driver.h"
+#include "itc/Frontend/ONNX.h"
 #include "itc/Runtime/Artifact.h"
 #include "itc/Support/DataSet.h"
 #include "itc/Support/Error.h"
@@ -34,8 +35,8 @@ std::string itc::runArtifact(const Path &artifact, const Path &input, const Path
   const EntryPoint &entry = executable->program().entryPoints.front();
   Context context(*executable);
 
-  bool isFolder = fs::is_directory(input);
   std::vector<Path> files = listDataFiles(input);
+  bool isFolder = files.front() != input;
   if (isFolder)
     fs::create_directory(pending.path());
   Progress progress("running", std::ssize(files));
@@ -45,7 +46,7 @@ std::string itc::runArtifact(const Path &artifact, const Path &input, const Path
         isFolder ? pending.path() / file.filename().replace_extension(".npz") : pending.path();
     if (fs::exists(destination))
       fail(file.string(), ": another file has the same stem, and so the same output");
-    DataFile data(file, entry.inputs, batch);
+    DataFile data(file, entry.inputs, batch, frontend::onnx::readTensorFile);
     NamedTensors outputs = inContext(file.string(), [&] { return runFile(context, entry, data); });
     inContext(output.string(), [&] { writeNpz(destination, outputs); });
     samples += data.size();

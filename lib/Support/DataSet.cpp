@@ -10,22 +10,43 @@
 using namespace itc;
 namespace fs = std::filesystem;
 
+static bool isTestDataSet(const Path &path) { return fs::exists(path / "input_0.pb"); }
+
 std::vector<Path> itc::listDataFiles(const Path &path) {
-  if (!fs::is_directory(path))
+  if (!fs::is_directory(path) || isTestDataSet(path))
     return {path};
   std::vector<Path> files;
   // Hidden files are other programs' notes, such as macOS's `._0001.npz`.
   for (const Path &file : fs::directory_iterator(path))
-    if ((file.extension() == ".npz" || file.extension() == ".npy") &&
+    if ((file.extension() == ".npz" || file.extension() == ".npy" || isTestDataSet(file)) &&
         !file.filename().string().starts_with('.'))
       files.push_back(file);
   if (files.empty())
-    fail(path.string(), ": expected .npz or .npy files in this folder, but found none");
+    fail(path.string(),
+         ": expected .npz or .npy files, or test_data_set_N folders, but found none");
   std::ranges::sort(files);
   return files;
 }
 
-static NamedTensors readArrays(const Path &path, std::span<const TensorSpec> inputs) {
+/// The files follow the inputs' order, whatever names they hold.
+static NamedTensors readTestDataSet(const Path &folder, std::span<const TensorSpec> inputs,
+                                    TensorFileReader readTensor) {
+  auto fileOf = [&](size_t index) { return folder / cat("input_", index, ".pb"); };
+  size_t count = 0;
+  while (fs::exists(fileOf(count)))
+    ++count;
+  if (count != inputs.size())
+    fail("expected an input_K.pb for each of ", inputs.size(), " inputs, but found ", count);
+  NamedTensors arrays;
+  for (const TensorSpec &input : inputs)
+    arrays.emplace_back(input.name, readTensor(fileOf(arrays.size())));
+  return arrays;
+}
+
+static NamedTensors readArrays(const Path &path, std::span<const TensorSpec> inputs,
+                               TensorFileReader readTensor) {
+  if (readTensor && isTestDataSet(path))
+    return readTestDataSet(path, inputs, readTensor);
   if (path.extension() != ".npy")
     return readNpz(path);
   if (inputs.size() != 1)
@@ -42,9 +63,10 @@ static bool hasBatchAxis(std::span<const TensorSpec> inputs) {
   });
 }
 
-DataFile::DataFile(const Path &path, std::span<const TensorSpec> inputs, int64_t batch) {
+DataFile::DataFile(const Path &path, std::span<const TensorSpec> inputs, int64_t batch,
+                   TensorFileReader readTensor) {
   inContext(path.string(), [&] {
-    std::vector<Tensor> arrays = matchInputs(inputs, readArrays(path, inputs));
+    std::vector<Tensor> arrays = matchInputs(inputs, readArrays(path, inputs, readTensor));
     const TensorSpec *counted = nullptr;
     for (size_t index = 0; index < inputs.size(); ++index) {
       const TensorSpec &input = inputs[index];
@@ -109,21 +131,23 @@ static bool holdsNaN(const Tensor &array) {
                              [](float value) { return std::isnan(value); });
 }
 
-DataSet DataSet::open(const Path &path, std::vector<TensorSpec> inputs) {
+DataSet DataSet::open(const Path &path, std::vector<TensorSpec> inputs,
+                      TensorFileReader readTensor) {
   /// Keeps the file that was read last.
   struct Reader {
     const DataFile &read(const Path &wanted) {
       if (wanted != path)
-        file = std::make_unique<DataFile>(wanted, inputs, /*batch=*/1);
+        file = std::make_unique<DataFile>(wanted, inputs, /*batch=*/1, readTensor);
       path = wanted;
       return *file;
     }
 
     std::vector<TensorSpec> inputs;
+    TensorFileReader readTensor;
     Path path;
     std::unique_ptr<DataFile> file;
   };
-  auto reader = std::make_shared<Reader>(Reader{std::move(inputs)});
+  auto reader = std::make_shared<Reader>(Reader{std::move(inputs), readTensor});
 
   DataSet data;
   for (const Path &file : listDataFiles(path))

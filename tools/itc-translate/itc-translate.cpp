@@ -11,11 +11,18 @@ static int translate(int argc, char **argv) {
   std::string model, text, output = "-";
   std::vector<std::string> targets;
   int threads = 0;
+  itc::Specialization specialization;
   CLI::Option_group *actions = app.add_option_group("Actions");
   actions->require_option(1);
   CLI::Option *import = actions->add_option("--import", model, "A model to translate to hir");
   CLI::Option *emit =
       actions->add_option("--emit-artifact", text, "A module in hir or mir to compile as it is");
+  CLI::Option *list =
+      actions->add_flag("--list-operators")->description("Print the supported ONNX operators");
+  app.add_option("--shape", specialization.shapes, "Fix an input's free dimensions: INPUT=1x576")
+      ->needs(import);
+  app.add_option("--fix", specialization.values, "Replace an input by a constant: INPUT=VALUE")
+      ->needs(import);
   emit->needs(app.add_option("-o,--output", output, "The file to write"));
   app.add_option("--target", targets, "The targets of the artifact's code")
       ->allow_extra_args(false);
@@ -26,7 +33,9 @@ static int translate(int argc, char **argv) {
     return app.exit(error) == 0 ? 0 : 2;
   }
   if (*import)
-    itc::importToText(model, output);
+    itc::importToText(model, output, specialization);
+  else if (*list)
+    std::cout << itc::listOperators();
   else
     itc::emitArtifact(text, output, targets, threads);
   return 0;

@@ -16,6 +16,7 @@ enum ExitStatus : uint8_t { Done = 0, BudgetUnmet = 1, BadInput = 2 };
 struct Arguments {
   std::string file, input, output;
   Request request;
+  Specialization specialization;
   int64_t batch = 0;
   bool json = false;
 };
@@ -63,6 +64,10 @@ static CLI::App *addCompile(CLI::App &app, Arguments &arguments) {
   addList("--layer", request.pins, "GLOB=BITS", "Pin the width of the layers that match");
   command->add_option("--prefer", request.prefer,
                       "speed (the default) spends a little of the budget on it; accuracy does not");
+  addList("--shape", arguments.specialization.shapes, "INPUT=1x576",
+          "Fix an input's free dimensions");
+  addList("--fix", arguments.specialization.values, "INPUT=VALUE",
+          "Replace an input by a constant");
   addList("--target", request.targets, "TARGET", "x86-64 (the default), host, avx2 or avx512-vnni");
   return command;
 }
@@ -100,7 +105,8 @@ static ExitStatus runCommand(int argc, char **argv, Arguments &arguments) {
     std::cout << (arguments.json ? summary + "\n" : "");
     return Done;
   }
-  std::string report = *compile ? compileModel(arguments.file, arguments.output, arguments.request)
+  std::string report = *compile ? compileModel(arguments.file, arguments.output, arguments.request,
+                                               arguments.specialization)
                                 : inspectFile(arguments.file);
   std::cout << (arguments.json ? report + "\n" : formatReport(report));
   return Done;

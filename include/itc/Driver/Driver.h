@@ -8,15 +8,20 @@
 #pragma once
 
 #include "itc/Compression/Request.h"
+#include "itc/Frontend/Specialization.h"
 #include "itc/Support/System.h"
 
 namespace itc {
 
 /// Writes the artifact, and returns its report.
-std::string compileModel(const Path &model, const Path &output, const Request &request);
+std::string compileModel(const Path &model, const Path &output, const Request &request,
+                         const Specialization &specialization = {});
 
 /// Writes a model as `hir`, with its weights in a folder beside it. `-` is standard output.
-void importToText(const Path &model, const Path &output);
+void importToText(const Path &model, const Path &output, const Specialization &specialization = {});
+
+/// The supported ONNX operators, in Markdown.
+std::string listOperators();
 
 /// Compiles a module in text form, with the precisions that it has.
 void emitArtifact(const Path &text, const Path &output, const std::vector<std::string> &targets,

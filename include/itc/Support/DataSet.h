@@ -12,15 +12,20 @@ namespace itc {
 /// One array for each input, in the model's order.
 using Sample = std::vector<Tensor>;
 
-/// The files that a DATA path names: itself, or a folder's in name order.
+/// Reads one `input_K.pb`. ONNX's front end has such a function, which needs protobuf.
+using TensorFileReader = Tensor (*)(const Path &);
+
+/// The files that a DATA path names: itself, or a folder's in name order. One of ONNX's
+/// `test_data_set_N` folders counts as a file.
 std::vector<Path> listDataFiles(const Path &path);
 
-/// The samples in one .npy or .npz file, checked against a model's inputs.
+/// The samples in one such file, checked against a model's inputs.
 class DataFile {
 public:
   /// Where every input starts with the same free axis, a positive `batch` splits
   /// that axis into samples of at most so many rows.
-  DataFile(const Path &path, std::span<const TensorSpec> inputs, int64_t batch);
+  DataFile(const Path &path, std::span<const TensorSpec> inputs, int64_t batch,
+           TensorFileReader readTensor = nullptr);
 
   int64_t size() const { return count; }
   Sample operator[](int64_t index) const;
@@ -44,7 +49,8 @@ private:
 /// their number.
 struct DataSet {
   /// Reads DATA once to check it. NaN is refused.
-  static DataSet open(const Path &path, std::vector<TensorSpec> inputs);
+  static DataSet open(const Path &path, std::vector<TensorSpec> inputs,
+                      TensorFileReader readTensor = nullptr);
 
   struct Entry {
     /// Where the sample is from, for messages.
