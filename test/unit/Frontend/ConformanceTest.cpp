@@ -1,10 +1,15 @@
-//===- ConformanceTest.cpp - ONNX's node tests, on the interpreter --------===//
+//===- ConformanceTest.cpp - ONNX's node tests ----------------------------===//
 //
 // A case may be refused, and is then skipped with the importer's reason. It may
-// never give a wrong result. `ITC_ONNX_CASES` names another folder of cases.
+// never give a wrong result, and no fewer than `leastAccepted` cases must run.
+//
+// `--gtest_filter='*AsGiven/test_conv*'` picks cases. `ITC_ONNX_CASES` names
+// another folder of them.
 //
 //===----------------------------------------------------------------------===//
 
+#include "itc/Codegen/Backend.h"
+#include "itc/Conversion/Passes.h"
 #include "itc/Dialect/HIR/Transforms/Interpreter.h"
 #include "itc/Dialect/HIR/Transforms/Passes.h"
 #include "itc/Frontend/ONNX.h"
@@ -17,10 +22,11 @@
 namespace itc {
 namespace {
 
-std::vector<Path> listCases() {
-  const char *folder = std::getenv("ITC_ONNX_CASES");
+constexpr int64_t leastAccepted = 1334;
+
+std::vector<Path> listCases(const Path &folder) {
   std::vector<Path> cases;
-  for (const auto &entry : std::filesystem::directory_iterator(folder ? folder : ONNX_NODE_TESTS))
+  for (const auto &entry : std::filesystem::directory_iterator(folder))
     cases.push_back(entry.path());
   llvm::sort(cases);
   return cases;
@@ -34,97 +40,152 @@ Message readMessage(const Path &file) {
   return message;
 }
 
-void expectClose(const Tensor &found, const Tensor &expected) {
-  ASSERT_EQ(found.type(), expected.type());
-  ASSERT_EQ(found.shape(), expected.shape());
-  double tolerance = !isFloat(found.type()) ? 0 : found.type() == ElementType::F16 ? 4e-3 : 1e-4;
-  for (int64_t index = 0; index < found.size(); ++index) {
-    auto value = found.at<double>(index), reference = expected.at<double>(index);
-    if (value != reference && !(std::isnan(value) && std::isnan(reference)))
-      ASSERT_NEAR(value, reference, tolerance * (1 + std::abs(reference))) << "element " << index;
-  }
-}
+/// A model with one set of inputs, and the outputs that they should give.
+class Case {
+public:
+  explicit Case(const Path &folder)
+      : folder(folder), model(readMessage<onnx::ModelProto>(folder / "model.onnx")) {}
 
-/// Turns each extent over 1 into a free dimension, which equal extents share.
-void freeTheDimensions(onnx::ModelProto &model) {
-  for (onnx::ValueInfoProto &input : *model.mutable_graph()->mutable_input())
-    for (auto &dim : *input.mutable_type()->mutable_tensor_type()->mutable_shape()->mutable_dim())
-      if (dim.dim_value() > 1)
-        dim.set_dim_param(cat("d", dim.dim_value()));
-}
-
-class Conformance : public testing::TestWithParam<Path> {
-protected:
-  static Path dataFile(const char *role, size_t index) {
-    return GetParam() / "test_data_set_0" / cat(role, "_", index, ".pb");
-  }
-
-  /// Returns the reason if the model is refused.
-  std::optional<std::string> tryImport() {
-    sys::Mapping bytes = sys::allocate(model.ByteSizeLong());
-    model.SerializeToArray(bytes.data.get(), static_cast<int>(bytes.size));
-    try {
-      module = frontend::onnx::translate(context, bytes, GetParam());
-      return std::nullopt;
-    } catch (const Error &error) {
-      return error.what();
-    }
-  }
-
-  /// The cases feed axes and shapes as inputs, where real models have constants.
-  /// So the last inputs become initializers, until the model can be imported.
-  std::optional<std::string> tryImportWithConstants() {
-    std::optional<std::string> refusal = tryImport();
+  /// Returns the reason if the model is refused. The cases feed axes and shapes as
+  /// inputs, where real models have constants. So the last inputs become initializers,
+  /// until the model can be imported.
+  std::optional<std::string> import() {
+    std::optional<std::string> refusal = translate();
     for (int input = model.graph().input_size(); input-- > 0;) {
       if (!refusal || !llvm::StringRef(*refusal).contains("compile time"))
         break;
       onnx::TensorProto &frozen = *model.mutable_graph()->add_initializer();
       frozen = readMessage<onnx::TensorProto>(dataFile("input", input));
       frozen.set_name(model.graph().input(input).name());
-      refusal = tryImport();
+      refusal = translate();
     }
     return refusal;
   }
 
-  void expectReferenceOutputs() {
-    mlir::PassManager manager(&context);
-    hir::buildSimplifyPipeline(manager);
-    ASSERT_TRUE(succeeded(manager.run(*module)));
+  /// The same, with each extent over 1 as a free dimension, which equal extents share.
+  std::optional<std::string> importWithFreeDimensions() {
+    if (std::optional<std::string> refusal = import())
+      return refusal;
+    for (onnx::ValueInfoProto &input : *model.mutable_graph()->mutable_input())
+      for (auto &dim : *input.mutable_type()->mutable_tensor_type()->mutable_shape()->mutable_dim())
+        if (dim.dim_value() > 1)
+          dim.set_dim_param(cat("d", dim.dim_value()));
+    return translate();
+  }
 
+  /// Runs the model on the interpreter, and then as generated code.
+  void check() {
+    runPasses(*module, hir::buildSimplifyPipeline);
     mlir::func::FuncOp function = hir::getMainFunction(*module);
     std::vector<Tensor> inputs;
     for (size_t index = 0; index < function.getNumArguments(); ++index)
       inputs.push_back(frontend::onnx::readTensorFile(dataFile("input", index)));
-    for (auto [index, output] : llvm::enumerate(hir::interpret(function, inputs)))
-      expectClose(output, frontend::onnx::readTensorFile(dataFile("output", index)));
+    expectOutputs("interpreted", hir::interpret(function, inputs));
+
+    convertToMIR(*module);
+    ASSERT_TRUE(succeeded(module->verify()));
+    static ThreadPool pool(1);
+    static codegen::Backend backend(codegen::selectTargets({"host"}), pool);
+    std::unique_ptr<Executable> executable = backend.compile(*module).load(/*threads=*/1);
+    expectOutputs("compiled", Context(*executable).run(inputs));
   }
 
-  onnx::ModelProto model = readMessage<onnx::ModelProto>(GetParam() / "model.onnx");
-  mlir::MLIRContext context{mlir::MLIRContext::Threading::DISABLED};
+private:
+  static mlir::MLIRContext &context() {
+    static mlir::MLIRContext *shared = [] {
+      mlir::DialectRegistry registry;
+      codegen::registerDialects(registry);
+      static mlir::MLIRContext created(registry, mlir::MLIRContext::Threading::DISABLED);
+      created.loadAllAvailableDialects();
+      return &created;
+    }();
+    return *shared;
+  }
+
+  Path dataFile(const char *role, size_t index) const {
+    return folder / "test_data_set_0" / cat(role, "_", index, ".pb");
+  }
+
+  std::optional<std::string> translate() {
+    sys::Mapping bytes = sys::allocate(model.ByteSizeLong());
+    model.SerializeToArray(bytes.data.get(), static_cast<int>(bytes.size));
+    try {
+      module = frontend::onnx::translate(context(), bytes, folder);
+      return std::nullopt;
+    } catch (const Error &error) {
+      return error.what();
+    }
+  }
+
+  /// References in 16 bits were rounded at every step, and ours only at the end.
+  double toleranceOf(int output) const {
+    switch (model.graph().output(output).type().tensor_type().elem_type()) {
+    case onnx::TensorProto::BFLOAT16:
+    case onnx::TensorProto::FLOAT16:
+      return 4e-3;
+    case onnx::TensorProto::FLOAT:
+    case onnx::TensorProto::DOUBLE:
+      return 1e-4;
+    default:
+      return 0;
+    }
+  }
+
+  void expectOutputs(const char *how, const std::vector<Tensor> &outputs) const {
+    ASSERT_EQ(std::ssize(outputs), model.graph().output_size());
+    for (int output = 0; output < std::ssize(outputs); ++output) {
+      SCOPED_TRACE(cat(how, ", output ", output));
+      const Tensor &found = outputs[output];
+      Tensor expected = frontend::onnx::readTensorFile(dataFile("output", output));
+      ASSERT_EQ(found.type(), expected.type());
+      ASSERT_EQ(found.shape(), expected.shape());
+      double tolerance = toleranceOf(output);
+      for (int64_t index = 0; index < found.size(); ++index) {
+        auto value = found.at<double>(index), reference = expected.at<double>(index);
+        if (value == reference || (std::isnan(value) && std::isnan(reference)))
+          continue;
+        ASSERT_TRUE(std::isfinite(reference)) << value << " at element " << index;
+        ASSERT_NEAR(value, reference, tolerance * (1 + std::abs(reference))) << "element " << index;
+      }
+    }
+  }
+
+  Path folder;
+  onnx::ModelProto model;
   mlir::OwningOpRef<mlir::ModuleOp> module;
 };
 
+TEST(ConformanceFloor, EnoughCasesRun) {
+  int64_t accepted = llvm::count_if(listCases(ONNX_NODE_TESTS),
+                                    [](const Path &folder) { return !Case(folder).import(); });
+  EXPECT_GE(accepted, leastAccepted);
+}
+
+using Conformance = testing::TestWithParam<Path>;
+
 TEST_P(Conformance, AsGiven) {
-  if (std::optional<std::string> refusal = tryImportWithConstants()) {
+  Case given(GetParam());
+  if (std::optional<std::string> refusal = given.import()) {
     // Any other message means that a rule took a valid model for a broken one.
     ASSERT_THAT(*refusal, testing::ContainsRegex("supported|an opset from|a tensor of known rank"));
     GTEST_SKIP() << *refusal;
   }
-  expectReferenceOutputs();
+  given.check();
 }
 
 TEST_P(Conformance, WithFreeDimensions) {
-  std::optional<std::string> refusal = tryImportWithConstants();
-  if (!refusal) {
-    freeTheDimensions(model);
-    refusal = tryImport();
-  }
-  if (refusal)
+  Case freed(GetParam());
+  if (std::optional<std::string> refusal = freed.importWithFreeDimensions())
     GTEST_SKIP() << *refusal;
-  expectReferenceOutputs();
+  freed.check();
 }
 
-INSTANTIATE_TEST_SUITE_P(ONNX, Conformance, testing::ValuesIn(listCases()),
+std::vector<Path> chosenCases() {
+  const char *folder = std::getenv("ITC_ONNX_CASES");
+  return listCases(folder ? folder : ONNX_NODE_TESTS);
+}
+
+INSTANTIATE_TEST_SUITE_P(ONNX, Conformance, testing::ValuesIn(chosenCases()),
                          [](const auto &info) { return info.param.filename().string(); });
 
 } // namespace
