@@ -13,6 +13,8 @@ itc_library(ITCCodegen MLIR
   Kernels/Panels.cpp
   Kernels/Polynomials.cpp
   Kernels/Scan.cpp
+  Kernels/Scatter.cpp
+  Kernels/Sort.cpp
   Kernels/Tile.cpp
   Kernels/Window.cpp
   Native.cpp

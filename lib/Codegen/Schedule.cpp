@@ -16,7 +16,7 @@ Dim codegen::byteSizeOf(Value tensor) {
 Schedule::Schedule(func::FuncOp function) {
   Block &block = function.front();
   for (Operation &op : block)
-    if (isa<PadOp, ConcatOp, TapOp>(op))
+    if (isa<PadOp, ConcatOp, ScatterOp, TapOp>(op))
       placeParts(&op);
 
   DenseSet<Operation *> absorbed;
@@ -40,9 +40,9 @@ static bool canPlace(OpOperand &part, Operation *whole) {
   if (!isa_and_present<MapOp, MatMulOp, ConvOp, PoolOp, BatchMatMulOp, AttentionOp>(
           value.getDefiningOp()))
     return false;
-  // A tap may change its tensor, and a convolution reads across adjacent pixels.
+  // A tap or a scatter changes its tensor, and a convolution reads across adjacent pixels.
   bool keepsPixels =
-      !isa<TapOp>(whole) && shapeOf(value).back() == shapeOf(whole->getResult(0)).back();
+      !isa<ScatterOp, TapOp>(whole) && shapeOf(value).back() == shapeOf(whole->getResult(0)).back();
   return llvm::all_of(value.getUses(), [&](OpOperand &use) {
     return &use == &part || (keepsPixels && isa<MapOp, ConvOp, PoolOp, MatMulOp>(use.getOwner()));
   });
@@ -53,7 +53,8 @@ void Schedule::placeParts(Operation *whole) {
   Shape starts(shapeOf(result).size());
   if (auto pad = dyn_cast<PadOp>(whole))
     starts = pad.getLow();
-  for (OpOperand &part : whole->getOpOperands()) {
+  size_t parts = isa<ConcatOp>(whole) ? whole->getNumOperands() : 1;
+  for (OpOperand &part : whole->getOpOperands().take_front(parts)) {
     if (!canPlace(part, whole)) {
       mir::ExprBuilder builder(whole->getLoc(), whole);
       part.set(buildCopy(builder, part.get()));

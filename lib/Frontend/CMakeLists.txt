@@ -21,6 +21,8 @@ itc_library(ITCFrontend MLIR
   Builder/Reductions.cpp
   Builder/Sampling.cpp
   Builder/Trigonometry.cpp
+  Builder/Reordering.cpp
+  Builder/Resampling.cpp
   Import.cpp
   ONNX/Activations.cpp
   ONNX/Attention.cpp

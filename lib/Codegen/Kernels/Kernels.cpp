@@ -73,6 +73,8 @@ Launch codegen::generateKernel(ImageBuilder &image, const Schedule &schedule, St
       .Case([&](AttentionOp op) { emitAttention(emit, op); })
       .Case([&](PadOp op) { emitPad(emit, op); })
       .Case([&](ScanOp op) { emitScan(emit, op); })
+      .Case([&](ScatterOp op) { emitScatter(emit, op); })
+      .Case([&](SortOp op) { emitSort(emit, op); })
       .Default(refuse);
   emit.launch.function = image.addFunction(step.op->getName().stripDialect(), emit);
   return std::move(emit.launch);

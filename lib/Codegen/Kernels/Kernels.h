@@ -70,5 +70,8 @@ void emitAttention(KernelEmitter &emit, mir::AttentionOp op);
 /// Fills the border; the inside is written by the input's producer.
 void emitPad(KernelEmitter &emit, mir::PadOp op);
 void emitScan(KernelEmitter &emit, mir::ScanOp op);
+/// Applies the updates; the data is written by its producer.
+void emitScatter(KernelEmitter &emit, mir::ScatterOp op);
+void emitSort(KernelEmitter &emit, mir::SortOp op);
 
 } // namespace itc::codegen

@@ -31,10 +31,30 @@ static std::optional<Extents> memoryOrder(Value value) {
   return order;
 }
 
+/// The axes by falling stride, if that makes scattered rows contiguous, as it does for a
+/// crop of an image. Axes of extent 1 stay where they are.
+static std::optional<Extents> strideOrder(Value value) {
+  Layout layout = Strided::of(value).layout;
+  Extents order = hir::axisRange(0, layout.rank());
+  auto places =
+      llvm::filter_to_vector(order, [&](int64_t axis) { return layout.sizes[axis] != 1; });
+  auto axes = places;
+  llvm::sort(axes, [&](int64_t lhs, int64_t rhs) {
+    return std::pair(-layout.strides[lhs].estimate(), lhs) <
+           std::pair(-layout.strides[rhs].estimate(), rhs);
+  });
+  if (axes.empty() || axes.back() == places.back() || layout.strides[axes.back()] != 1)
+    return std::nullopt;
+  for (auto [place, axis] : llvm::zip(places, axes))
+    order[place] = axis;
+  return order;
+}
+
 Frame Frame::of(ExprBuilder &builder, ValueRange values, const Shape &shape) {
-  for (Value value : values)
-    if (std::optional<Extents> order = memoryOrder(value); order && hir::shapeOf(value) == shape)
-      return {builder, *order};
+  for (auto orderOf : {memoryOrder, strideOrder})
+    for (Value value : values)
+      if (std::optional<Extents> order = orderOf(value); order && hir::shapeOf(value) == shape)
+        return {builder, *order};
   return {builder, hir::axisRange(0, std::ssize(shape))};
 }
 

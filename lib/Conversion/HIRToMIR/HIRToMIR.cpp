@@ -33,17 +33,21 @@ static void markProbabilities(func::FuncOp function) {
   }
 }
 
-/// A filter that is computed at run time, or a table with no rows, makes no layer.
-static void decomposeNonLayers(func::FuncOp function) {
+/// Decomposes the named ops that `mir` has no kernel for. A filter that is computed at
+/// run time, or a table with no rows, makes no layer.
+static void decomposeOthers(func::FuncOp function) {
   auto isWeight = [](Value value) {
     return hir::isConstant(value) && product(hir::shapeOf(value)) != 0;
   };
   auto selects = [&](Operation *op) {
-    return (isa<hir::ConvOp>(op) && !isWeight(op->getOperand(1))) ||
+    if (auto resize = dyn_cast<hir::ResizeOp>(op))
+      return !hasFewTaps(resize);
+    return isa<hir::ConvTransposeOp>(op) ||
+           (isa<hir::ConvOp>(op) && !isWeight(op->getOperand(1))) ||
            (isa<hir::EmbeddingOp>(op) && !isWeight(op->getOperand(0)));
   };
   if (failed(hir::decompose(function, selects)))
-    fail("cannot decompose the layers that have no constant weight");
+    fail("cannot decompose the ops that have no kernel");
 }
 
 static void lowerOp(Operation *op, Weights &weights) {
@@ -59,7 +63,8 @@ static void lowerOp(Operation *op, Weights &weights) {
                 [&](auto layer) { return lower(builder, layer, weights); })
             .Case<hir::AttentionOp, hir::BroadcastOp, hir::ConcatOp, hir::ConstantOp, hir::GatherOp,
                   hir::IotaOp, hir::NormOp, hir::PadOp, hir::PoolOp, hir::ReduceOp, hir::ReshapeOp,
-                  hir::ScanOp, hir::SliceOp, hir::SoftmaxOp, hir::TransposeOp>(
+                  hir::ResizeOp, hir::ScanOp, hir::ScatterOp, hir::SliceOp, hir::SoftmaxOp,
+                  hir::SortOp, hir::TransposeOp>(
                 [&](auto typed) { return lower(builder, typed); }));
   }
   op->erase();
@@ -87,7 +92,7 @@ void itc::convertToMIR(ModuleOp module) {
         ops.push_back(&op);
   };
   markProbabilities(function);
-  decomposeNonLayers(function);
+  decomposeOthers(function);
   collect(/*iotas=*/false);
   collect(/*iotas=*/true);
 

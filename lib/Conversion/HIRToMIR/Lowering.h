@@ -76,7 +76,13 @@ Value lower(ExprBuilder &builder, hir::BroadcastOp op);
 Value lower(ExprBuilder &builder, hir::SliceOp op);
 Value lower(ExprBuilder &builder, hir::PadOp op);
 Value lower(ExprBuilder &builder, hir::ConcatOp op);
+
 Value lower(ExprBuilder &builder, hir::GatherOp op);
+Value lower(ExprBuilder &builder, hir::ScatterOp op);
+Value lower(ExprBuilder &builder, hir::SortOp op);
+/// Whether the taps can be written out one by one, as `lower` does.
+bool hasFewTaps(hir::ResizeOp op);
+Value lower(ExprBuilder &builder, hir::ResizeOp op);
 
 Value lower(ExprBuilder &builder, hir::ReduceOp op);
 Value lower(ExprBuilder &builder, hir::ScanOp op);

@@ -58,37 +58,3 @@ Value lowering::lower(ExprBuilder &builder, hir::ConcatOp op) {
   return frame.leave(mir::ConcatOp::create(builder, frame.enter(op.getType()), parts,
                                            frame.enterAxis(op.getAxisAttr().getInt())));
 }
-
-Value lowering::checkIndices(ExprBuilder &builder, Value indices, const Dim &size,
-                             StringRef message) {
-  mir::CheckIndicesOp::create(builder, indices,
-                              hir::DimsAttr::get(builder.getContext(), Shape{size}),
-                              builder.getStringAttr(message));
-  return mir::buildMap(builder, hir::typeOf(indices), indices, [&](Exprs in) {
-    return select(in[0] < 0, in[0] + mir::sizeOf(builder, size), in[0]);
-  });
-}
-
-Value lowering::lower(ExprBuilder &builder, hir::GatherOp op) {
-  // An index is the position along an axis of the result, or else one of the inputs.
-  SmallVector<std::optional<int64_t>> axes;
-  SmallVector<Value> inputs;
-  for (auto [index, size] : llvm::zip(op.getIndices(), shapeOf(op.getData()))) {
-    std::optional<int64_t> &axis = axes.emplace_back();
-    if (auto iota = index.getDefiningOp<hir::IotaOp>()) {
-      const Dim &extent = shapeOf(op)[iota.getAxis()];
-      if (shapeOf(iota)[iota.getAxis()] == extent && hir::provablyAtMost(extent, size))
-        axis = iota.getAxis();
-    }
-    if (!axis)
-      inputs.push_back(checkIndices(builder, index, size,
-                                    "the index {0} is out of range for an axis of size {1}"));
-  }
-  return mir::buildMap(builder, op.getType(), inputs, [&](Exprs in) {
-    const Expr *next = in.begin();
-    return mir::elementOf(builder, op.getData(),
-                          llvm::map_to_vector(axes, [&](std::optional<int64_t> axis) {
-                            return axis ? mir::indexAlong(builder, *axis) : *next++;
-                          }));
-  });
-}

@@ -130,3 +130,21 @@ func.func @f(%x: !hir.tensor<[n, 8], f32>, %i: !hir.tensor<[3], i64>) {
       : (!hir.tensor<[n, 8], f32>, !hir.tensor<[3], i64>) -> !hir.tensor<[3, 8], f32>
   return
 }
+
+// -----
+
+func.func @f(%x: !hir.tensor<[1, 3, 8], f32>, %w: !hir.tensor<[4, 3, 2], f32>) {
+  // expected-error @+1 {{(C1) expected a filter for 3 channels in 1 groups, but found [4, 3, 2]}}
+  %0 = hir.conv_transpose %x, %w strides [2] dilations [1] low [0] groups 1
+      : (!hir.tensor<[1, 3, 8], f32>, !hir.tensor<[4, 3, 2], f32>) -> !hir.tensor<[1, 3, 16], f32>
+  return
+}
+
+// -----
+
+func.func @f(%x: !hir.tensor<[8], f32>, %i: !hir.tensor<[16, 2], i64>) {
+  // expected-error @+1 {{(C2) expected the weights to have the shape [16, 2], but found [8]}}
+  %0 = hir.resize %x[%i] weights %x axis 0
+      : (!hir.tensor<[8], f32>, !hir.tensor<[16, 2], i64>, !hir.tensor<[8], f32>) -> !hir.tensor<[16], f32>
+  return
+}

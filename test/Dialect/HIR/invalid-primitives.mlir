@@ -191,3 +191,20 @@ func.func @f(%x: !hir.tensor<[n, 8], f32>) {
   %0 = hir.scan sum %x axis -1 : !hir.tensor<[n, 8], f32>
   return
 }
+
+// -----
+
+func.func @f(%x: !hir.tensor<[5], f32>, %i: !hir.tensor<[n], i64>) {
+  // expected-error @+1 {{(C3) expected a shape that broadcasts to [5], but found [n]}}
+  %0 = hir.scatter %x into %x[%i] by sum
+      : (!hir.tensor<[5], f32>, !hir.tensor<[5], f32>, !hir.tensor<[n], i64>) -> !hir.tensor<[5], f32>
+  return
+}
+
+// -----
+
+func.func @f(%x: !hir.tensor<[5], f32>) {
+  // expected-error @+1 {{(C2) expected the result to have the shape [5], but found [4]}}
+  %0 = hir.sort %x axis 0 descending false : (!hir.tensor<[5], f32>) -> !hir.tensor<[4], i64>
+  return
+}

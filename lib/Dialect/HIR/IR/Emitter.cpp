@@ -144,6 +144,16 @@ Value Emitter::take(Value data, Value indices, int64_t axis) {
   return gather(data, coordinates);
 }
 
+Value Emitter::scatter(Value data, ValueRange indices, Value updates,
+                       std::optional<ReduceKind> kind) {
+  return create<ScatterOp>(typeOf(data), data, updates, indices,
+                           kind ? ReduceKindAttr::get(builder.getContext(), *kind) : nullptr);
+}
+
+Value Emitter::sort(Value input, int64_t axis, bool descending) {
+  return create<SortOp>(typeOf(input).withElementType(ElementType::I64), input, axis, descending);
+}
+
 Value Emitter::reduce(ReduceKind kind, Value input, ArrayRef<int64_t> axes) {
   Shape shape = shapeOf(input);
   for (int64_t axis : axes)

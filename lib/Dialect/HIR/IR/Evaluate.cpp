@@ -65,6 +65,22 @@ static void insert(const Tensor &input, const Tensor &result, const Extents &ori
   }
 }
 
+/// The flat positions in a tensor of shape `data` that `coordinates` name, at each point
+/// of `domain`.
+static Extents locate(const Extents &data, std::span<const Tensor> coordinates,
+                      const Extents &domain) {
+  Extents offsets(elementCount(domain), 0);
+  for (auto [extent, coordinate] : llvm::zip_equal(data, coordinates)) {
+    Tensor indices = broadcast(coordinate, domain);
+    for (auto [offset, index] : llvm::zip(offsets, indices.values<int64_t>())) {
+      if (index < -extent || index >= extent)
+        fail("the index ", index, " is out of range for an extent of ", extent);
+      offset = offset * extent + (index < 0 ? index + extent : index);
+    }
+  }
+  return offsets;
+}
+
 /// Accumulates along `axis`. A scan keeps every partial result, and a reduction the last.
 static Tensor accumulate(ReduceKind kind, const Tensor &input, int64_t axis, bool keepsAll) {
   Extents shape = input.shape();
@@ -207,19 +223,45 @@ struct Evaluator {
   }
 
   Tensor operator()(GatherOp) const {
-    const Tensor &data = operands[0];
-    std::vector<int64_t> offsets(elementCount(shape), 0);
-    for (auto [axis, extent] : llvm::enumerate(data.shape())) {
-      Tensor indices = broadcastOperand(axis + 1);
-      for (auto [offset, index] : llvm::zip(offsets, indices.values<int64_t>())) {
-        if (index < -extent || index >= extent)
-          fail("the index ", index, " is out of range for an extent of ", extent);
-        offset = offset * extent + (index < 0 ? index + extent : index);
-      }
-    }
     Tensor result = Tensor::uninitialized(type, shape);
+    Extents offsets = locate(operands[0].shape(), operands.subspan(1), shape);
     for (auto [index, offset] : llvm::enumerate(offsets))
-      copyElement(data, offset, result, index);
+      copyElement(operands[0], offset, result, index);
+    return result;
+  }
+
+  Tensor operator()(ScatterOp op) const {
+    Tensor result = Tensor::fromBytes(type, shape, operands[0].bytes());
+    Extents offsets = locate(shape, operands.subspan(2), operands[1].shape());
+    std::optional<ReduceKind> kind = op.getKind();
+    dispatch(type, [&]<typename T>(T) {
+      for (auto [offset, update] : llvm::zip_equal(offsets, operands[1].values<T>())) {
+        T &target = result.values<T>()[offset];
+        target = kind ? static_cast<T>(apply(combinerOf(*kind), Wide<T>(target), Wide<T>(update)))
+                      : update;
+      }
+    });
+    return result;
+  }
+
+  Tensor operator()(SortOp op) const {
+    Tensor result = Tensor::uninitialized(type, shape);
+    int64_t length = shape[op.getAxis()], stride = denseStrides(shape)[op.getAxis()];
+    dispatch(operands[0].type(), [&]<typename T>(T) {
+      for (int64_t line = 0; line * length < result.size(); ++line) {
+        int64_t first = line / stride * stride * length + line % stride;
+        auto key = [&](int64_t index) {
+          auto value = Wide<T>(operands[0].values<T>()[first + index * stride]);
+          return std::isnan(value) ? std::pair(1, Wide<T>(0)) : std::pair(0, value);
+        };
+        Extents order = axisRange(0, length);
+        llvm::sort(order, [&](int64_t lhs, int64_t rhs) {
+          return key(lhs) == key(rhs) ? lhs < rhs : (key(lhs) < key(rhs)) != op.getDescending();
+        });
+        for (auto [place, index] : llvm::enumerate(order))
+          result.values<int64_t>()[first + place * stride] = index;
+      }
+    });
     return result;
   }
 
@@ -240,12 +282,12 @@ struct Evaluator {
 Tensor evaluate(Operation *op, std::span<const Tensor> operands, const Bindings &bindings) {
   return llvm::TypeSwitch<Operation *, Tensor>(op)
       .Case<ConstantOp, IotaOp, UnaryOp, BinaryOp, CompareOp, SelectOp, CastOp, ReshapeOp,
-            TransposeOp, BroadcastOp, SliceOp, PadOp, ConcatOp, GatherOp, ReduceOp, ScanOp>(
-          [&](auto primitive) {
-            TensorType type = primitive.getType();
-            return Evaluator{operands, bindings, bindings(type.getShape()),
-                             type.getHostType()}(primitive);
-          })
+            TransposeOp, BroadcastOp, SliceOp, PadOp, ConcatOp, GatherOp, ScatterOp, ReduceOp,
+            ScanOp, SortOp>([&](auto primitive) {
+        TensorType type = primitive.getType();
+        return Evaluator{operands, bindings, bindings(type.getShape()),
+                         type.getHostType()}(primitive);
+      })
       .Default([](Operation *other) -> Tensor {
         fail("expected a primitive of hir, but found ", other->getName().getStringRef().str());
       });

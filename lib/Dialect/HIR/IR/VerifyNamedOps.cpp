@@ -48,7 +48,9 @@ static bool hasValidWindow(Op windowed, const Shape &window) {
          isPositive("strides", toShape(windowed.getStrides())) &&
          isPositive("dilations", toShape(windowed.getDilations())) &&
          op.hasLength("W2", "low", low.size(), rank - 2) &&
-         op.holds("W2", llvm::none_of(low, [](const Dim &dim) { return provablyLess(dim, 0); }),
+         op.holds("W2",
+                  std::is_same_v<Op, ConvTransposeOp> ||
+                      llvm::none_of(low, [](const Dim &dim) { return provablyLess(dim, 0); }),
                   "padding of 0 or more, but found ", bracketed(low));
 }
 
@@ -56,11 +58,14 @@ static Shape withBatchAndChannels(const Shape &shape, const Dim &batch, const Di
   return withExtent(withExtent(shape, 0, batch), 1, channels);
 }
 
+static Shape windowOf(const Shape &filter) {
+  return {filter.begin() + std::min<int64_t>(std::ssize(filter), 2), filter.end()};
+}
+
 LogicalResult ConvOp::verify() {
   Constraints op(*this);
   const Shape &input = shapeOf(getInput()), &filter = shapeOf(getFilter());
-  if (!hasValidWindow(*this,
-                      Shape(filter.begin() + std::min<size_t>(filter.size(), 2), filter.end())))
+  if (!hasValidWindow(*this, windowOf(filter)))
     return failure();
   auto groups = static_cast<int64_t>(getGroups());
   return success(
@@ -71,6 +76,32 @@ LogicalResult ConvOp::verify() {
       op.hasShape("C2", "the result", getResult(),
                   withBatchAndChannels(getType().getShape(), input[0], filter[0])) &&
       (!getBias() || op.hasShape("C3", "the bias", getBias(), {filter[0]})));
+}
+
+LogicalResult ConvTransposeOp::verify() {
+  Constraints op(*this);
+  const Shape &input = shapeOf(getInput()), &filter = shapeOf(getFilter());
+  if (!hasValidWindow(*this, windowOf(filter)))
+    return failure();
+  auto groups = static_cast<int64_t>(getGroups());
+  return success(
+      op.holds("C1", groups > 0 && filter[0].divideExactly(groups) && filter[0] == input[1],
+               "a filter for ", input[1], " channels in ", groups, " groups, but found ",
+               bracketed(filter)) &&
+      op.hasShape("C2", "the result", getResult(),
+                  withBatchAndChannels(getType().getShape(), input[0], filter[1] * groups)) &&
+      (!getBias() || op.hasShape("C3", "the bias", getBias(), {filter[1] * groups})));
+}
+
+LogicalResult ResizeOp::verify() {
+  Constraints op(*this);
+  const Shape &taps = shapeOf(getIndices());
+  auto axis = static_cast<int64_t>(getAxis());
+  return success(
+      op.isAxisOf("C1", axis, getInput()) &&
+      op.hasLength("C2", "the shape of the indices", taps.size(), 2) &&
+      op.hasShape("C2", "the weights", getWeights(), taps) &&
+      op.hasShape("C3", "the result", getResult(), withExtent(shapeOf(getInput()), axis, taps[0])));
 }
 
 LogicalResult PoolOp::verify() {

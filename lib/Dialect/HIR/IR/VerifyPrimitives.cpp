@@ -170,6 +170,17 @@ LogicalResult GatherOp::verify() {
                  }));
 }
 
+LogicalResult ScatterOp::verify() {
+  Constraints op(*this);
+  return success(op.haveOneElementType("C1", getData(), getUpdates()) &&
+                 op.hasLength("C2", "indices", getIndices().size(), shapeOf(getData()).size()) &&
+                 llvm::all_of(getIndices(),
+                              [&](Value indices) {
+                                return op.broadcasts("C3", shapeOf(indices), shapeOf(getUpdates()));
+                              }) &&
+                 (!getKind() || op.hasElementsOf("C4", getData(), numbers)));
+}
+
 //===----------------------------------------------------------------------===//
 // Ops that combine elements
 //===----------------------------------------------------------------------===//
@@ -194,6 +205,12 @@ LogicalResult ScanOp::verify() {
   Constraints op(*this);
   return success(op.isAxisOf("C1", getAxis(), getInput()) &&
                  op.hasElementsOf("C2", getInput(), numbers));
+}
+
+LogicalResult SortOp::verify() {
+  Constraints op(*this);
+  return success(op.isAxisOf("C1", getAxis(), getInput()) &&
+                 op.hasShape("C2", "the result", getResult(), shapeOf(getInput())));
 }
 
 } // namespace itc::hir

@@ -1,5 +1,6 @@
 itc_library(ITCHIRTransforms MLIR
   Decompose.cpp
+  DecomposeConvTranspose.cpp
   FoldAffine.cpp
   Interpreter.cpp
   Matchers.cpp

@@ -1,10 +1,11 @@
 //===- Decompose.cpp - Defines the named ops by primitives ----------------===//
 
-#include "itc/Dialect/HIR/IR/Emitter.h"
+#include "Decompose.h"
 #include "itc/Dialect/HIR/IR/Evaluate.h"
 #include "itc/Dialect/HIR/Transforms/Passes.h"
 
 #include "mlir/Transforms/GreedyPatternRewriteDriver.h"
+#include "llvm/ADT/TypeSwitch.h"
 
 using namespace mlir;
 
@@ -72,6 +73,15 @@ static Value expand(Emitter &emit, PoolOp op) {
   return emit.reshape(pooled, shapeOf(op));
 }
 
+static Value expand(Emitter &emit, ResizeOp op) {
+  auto axis = static_cast<int64_t>(op.getAxis());
+  Value taps = emit.take(op.getInput(), op.getIndices(), axis);
+  Shape aligned(typeOf(taps).getRank(), 1);
+  llvm::copy(shapeOf(op.getWeights()), aligned.begin() + axis);
+  Value terms = emit.mul(taps, emit.reshape(op.getWeights(), aligned));
+  return emit.reshape(emit.reduce(ReduceKind::Sum, terms, {axis + 1}), shapeOf(op));
+}
+
 static Value expand(Emitter &emit, AttentionOp op) {
   Value scores = emit.matmul(op.getQuery(), emit.swapAxes(op.getKey(), 2, 3));
   scores = emit.mul(scores, emit.scalar(op.getScale().convertToDouble(), scores));
@@ -101,22 +111,30 @@ static Value expand(Emitter &emit, EmbeddingOp op) {
   return emit.take(op.getTable(), op.getIndices(), 0);
 }
 
-template <typename Op>
-static LogicalResult replaceByExpansion(Op op, PatternRewriter &rewriter) {
-  Emitter emit(rewriter, op.getLoc());
-  rewriter.replaceOp(op, expand(emit, op));
-  return success();
-}
+namespace {
+
+struct Expansion : OpTraitRewritePattern<Named> {
+  Expansion(MLIRContext *context, function_ref<bool(Operation *)> selects)
+      : OpTraitRewritePattern(context), selects(selects) {}
+
+  LogicalResult matchAndRewrite(Operation *op, PatternRewriter &rewriter) const override {
+    if (selects && !selects(op))
+      return failure();
+    Emitter emit(rewriter, op->getLoc());
+    llvm::TypeSwitch<Operation *>(op)
+        .Case<AttentionOp, ConvOp, ConvTransposeOp, EmbeddingOp, MatMulOp, NormOp, PoolOp, ResizeOp,
+              SoftmaxOp>([&](auto named) { rewriter.replaceOp(op, expand(emit, named)); });
+    return success();
+  }
+
+  function_ref<bool(Operation *)> selects;
+};
+
+} // namespace
 
 LogicalResult decompose(Operation *root, function_ref<bool(Operation *)> selects) {
   RewritePatternSet patterns(root->getContext());
-  patterns.add(replaceByExpansion<MatMulOp>);
-  patterns.add(replaceByExpansion<ConvOp>);
-  patterns.add(replaceByExpansion<PoolOp>);
-  patterns.add(replaceByExpansion<AttentionOp>);
-  patterns.add(replaceByExpansion<SoftmaxOp>);
-  patterns.add(replaceByExpansion<NormOp>);
-  patterns.add(replaceByExpansion<EmbeddingOp>);
+  patterns.add<Expansion>(root->getContext(), selects);
   if (!selects)
     return applyPatternsGreedily(root, std::move(patterns));
   SmallVector<Operation *> ops;

@@ -114,6 +114,23 @@ LogicalResult ScanOp::verify() {
   return verifyAxis(*this, getAxisAttr().getInt(), getType().getRank());
 }
 
+LogicalResult ScatterOp::verify() {
+  auto fitsUpdates = [&](Value indices) {
+    return succeeded(
+        verifyType(*this, "indices", indices, shapeOf(getUpdates()), ElementType::I64));
+  };
+  return success(
+      succeeded(verifySameElements(*this, getUpdates())) &&
+      succeeded(verifyCount(*this, "indices", getType().getRank(), getIndices().size())) &&
+      llvm::all_of(getIndices(), fitsUpdates));
+}
+
+LogicalResult SortOp::verify() {
+  return success(
+      succeeded(verifyAxis(*this, getAxisAttr().getInt(), getType().getRank())) &&
+      succeeded(verifyType(*this, "input", getInput(), shapeOf(getInput()), ElementType::I64)));
+}
+
 LogicalResult TapOp::verify() {
   return verifyType(*this, "input", getInput(), shapeOf(getInput()));
 }

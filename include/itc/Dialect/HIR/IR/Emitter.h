@@ -54,6 +54,9 @@ public:
   Value gather(Value data, mlir::ValueRange indices);
   /// A gather that replaces `axis` of `data` by the axes of `indices`.
   Value take(Value data, Value indices, int64_t axis);
+  Value scatter(Value data, mlir::ValueRange indices, Value updates,
+                std::optional<ReduceKind> kind = {});
+  Value sort(Value input, int64_t axis, bool descending);
 
   Value reduce(ReduceKind kind, Value input, llvm::ArrayRef<int64_t> axes);
   Value mean(Value input, llvm::ArrayRef<int64_t> axes);

@@ -62,6 +62,50 @@ def HIR_ConvOp : HIR_NamedOp<"conv"> {
   }];
 }
 
+def HIR_ConvTransposeOp : HIR_NamedOp<"conv_transpose"> {
+  let summary = "The transpose of a convolution";
+  let description = [{
+    The input is `[N, C, spatial...]` and the filter `[C, O / groups, kernel...]`.
+    Along each spatial axis, tap `k` adds input `i` to the result at
+    `i * stride + k * dilation - low`, if that is inside it.
+
+    - (W1), (W2) As for `hir.conv`, but `low` may be negative.
+    - (C1) `groups` is positive and divides `C`, and the filter has `C` inputs.
+    - (C2) The result is `[N, O, ...]`.
+    - (C3) A bias is `[O]`.
+
+    ```mlir
+    %0 = hir.conv_transpose %x, %w strides [2] dilations [1] low [1] groups 1
+        : (!hir.tensor<[n, 3, 8], f32>, !hir.tensor<[3, 16, 4], f32>)
+        -> !hir.tensor<[n, 16, 16], f32>
+    ```
+  }];
+  let arguments = HIR_ConvOp.arguments;
+  let operandFormat = HIR_ConvOp.operandFormat;
+}
+
+def HIR_ResizeOp : HIR_NamedOp<"resize"> {
+  let summary = "Resamples one axis";
+  let description = [{
+    Entry `i` of the axis is the sum over `t` of `weights[i, t]` times the input's entry
+    `indices[i, t]`. That covers every filter and every rule for coordinates. Indices
+    behave as those of `hir.gather` do.
+
+    - (C1) `axis` is an axis of the input.
+    - (C2) The indices and the weights are `[L, T]`.
+    - (C3) The result has the input's shape, but `L` along `axis`.
+
+    ```mlir
+    %0 = hir.resize %x[%indices] weights %w axis 1
+        : (!hir.tensor<[n, 8], f32>, !hir.tensor<[16, 2], i64>, !hir.tensor<[16, 2], f32>)
+        -> !hir.tensor<[n, 16], f32>
+    ```
+  }];
+  let arguments = (ins HIR_FloatTensor:$input, HIR_IndexTensor:$indices, HIR_FloatTensor:$weights,
+                       I64Attr:$axis);
+  let operandFormat = "$input `[` $indices `]` `weights` $weights `axis` $axis";
+}
+
 def HIR_PoolOp : HIR_NamedOp<"pool"> {
   let summary = "Combines the elements under a sliding window";
   let description = [{

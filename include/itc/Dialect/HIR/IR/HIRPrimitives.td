@@ -285,6 +285,29 @@ def HIR_GatherOp : HIR_PureOp<"gather"> {
   let operandFormat = "$data `[` $indices `]`";
 }
 
+def HIR_ScatterOp : HIR_PureOp<"scatter", [AllTypesMatch<["data", "result"]>]> {
+  let summary = "Changes elements by their coordinates";
+  let description = [{
+    The result is `data`, but with `updates[i]` at `[indices[0][i], indices[1][i], ...]`,
+    for each `i` in row-major order. With a `kind`, an update is combined with what is
+    there. Indices behave as those of `hir.gather` do.
+
+    - (C1) The data and the updates have one element type.
+    - (C2) There is one tensor of indices for each axis of the data.
+    - (C3) Each has the rank of the updates, and each of its extents is theirs or 1.
+    - (C4) With a `kind`, the elements are numbers.
+
+    ```mlir
+    %0 = hir.scatter %u into %x[%rows] by sum
+        : (!hir.tensor<[5], f32>, !hir.tensor<[n], f32>, !hir.tensor<[n], i64>)
+        -> !hir.tensor<[5], f32>
+    ```
+  }];
+  let arguments = (ins HIR_Tensor:$data, HIR_Tensor:$updates, Variadic<HIR_IndexTensor>:$indices,
+                       OptionalAttr<HIR_ReduceKind>:$kind);
+  let operandFormat = "$updates `into` $data `[` $indices `]` (`by` $kind^)?";
+}
+
 //===----------------------------------------------------------------------===//
 // Ops that combine elements
 //===----------------------------------------------------------------------===//
@@ -319,4 +342,21 @@ def HIR_ScanOp : HIR_SameTypeOp<"scan"> {
   }];
   let arguments = (ins HIR_ReduceKind:$kind, HIR_Tensor:$input, I64Attr:$axis);
   let operandFormat = "$kind $input `axis` $axis";
+}
+
+def HIR_SortOp : HIR_PureOp<"sort"> {
+  let summary = "The indices that put each line along an axis in order";
+  let description = [{
+    Equal elements keep their order. NaN is larger than every number.
+
+    - (C1) `axis` is an axis of the input.
+    - (C2) The result has the input's shape.
+
+    ```mlir
+    %0 = hir.sort %x axis 1 descending true : (!hir.tensor<[n, 8], f32>) -> !hir.tensor<[n, 8], i64>
+    ```
+  }];
+  let arguments = (ins HIR_Tensor:$input, I64Attr:$axis, BoolAttr:$descending);
+  let results = (outs HIR_IndexTensor:$result);
+  let operandFormat = "$input `axis` $axis `descending` $descending";
 }

@@ -123,6 +123,31 @@ def MIR_ScanOp : MIR_KernelOp<"scan", [Pure, AllTypesMatch<["input", "result"]>]
   let assemblyFormat = "$kind $input `axis` $axis attr-dict `:` qualified(type($result))";
 }
 
+def MIR_ScatterOp : MIR_KernelOp<"scatter", [Pure, AllTypesMatch<["data", "result"]>]> {
+  let summary = "A tensor with some of its elements changed";
+  let description = [{
+    As `hir.scatter`, but the indices must be in range; see `mir.check_indices`. Where
+    it can, the data's producer writes straight into the result.
+
+    - (C1) The data and the updates have one element type.
+    - (C2) For each axis of the data there are `i64` indices of the updates' shape.
+  }];
+  let arguments = (ins HIR_Tensor:$data, HIR_Tensor:$updates, Variadic<HIR_Tensor>:$indices,
+                       OptionalAttr<Vector_CombiningKindAttr>:$kind);
+  let assemblyFormat = "$updates `into` $data `[` $indices `]` (`by` $kind^)?" # types;
+}
+
+def MIR_SortOp : MIR_KernelOp<"sort", [Pure, AllTypesMatch<["input", "result"]>]> {
+  let summary = "The indices that put each line along an axis in rising order";
+  let description = [{
+    Equal keys keep their order.
+
+    - (C1) The input is `i64`, and has `axis`.
+  }];
+  let arguments = (ins HIR_Tensor:$input, I64Attr:$axis);
+  let assemblyFormat = "$input `axis` $axis attr-dict `:` qualified(type($result))";
+}
+
 def MIR_TapOp : MIR_KernelOp<"tap", [AllTypesMatch<["input", "result"]>]> {
   let summary = "Shows a tensor to the compiler while the model runs";
   let description = [{
