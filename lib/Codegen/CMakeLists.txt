@@ -1,6 +1,7 @@
 itc_library(ITCCodegen MLIR
   ArtifactWriter.cpp
   Backend.cpp
+  ControlFlow.cpp
   Emitter.cpp
   EntryPoint.cpp
   ImageBuilder.cpp
@@ -20,5 +21,7 @@ itc_library(ITCCodegen MLIR
   Native.cpp
   Passes.cpp
   Schedule.cpp
+  Sizes.cpp
+  Slots.cpp
   Target.cpp
   LINK ITCMIRTransforms ITCFiles nlohmann_json::nlohmann_json ITCRuntime lldELF lldCommon)

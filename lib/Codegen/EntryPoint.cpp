@@ -5,7 +5,8 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "Kernels/Kernels.h"
+#include "EntryPoint.h"
+
 #include "itc/Runtime/Abi.h"
 
 using namespace mlir;
@@ -13,54 +14,17 @@ using namespace itc;
 using namespace itc::codegen;
 using namespace itc::mir;
 
-namespace {
-class EntryPointEmitter : public Emitter {
-public:
-  EntryPointEmitter(ImageBuilder &image, func::FuncOp function)
-      : Emitter(image.getContext(), image.target,
-                SmallVector<Type>(2, LLVM::LLVMPointerType::get(image.getContext()))),
-        image(image), function(function), schedule(function),
-        dimensions(freeDimensions(hir::getInputs(function))) {}
-
-  void emitBody();
-
-private:
-  Expr symbol(const std::string &name) override;
-
-  /// A field of the `abi::Call`.
-  Expr field(size_t offset, Type type) {
-    return load((pointer(parameter(0), getI8Type()) + offset).as(type));
-  }
-  /// An element of the array that a field points to.
-  Expr entry(size_t offset, Type type, int64_t position) {
-    return load(pointer(field(offset, pointerType()), type) + position);
-  }
-  /// Calls one of the runtime's functions.
-  Value callRuntime(size_t offset, ArrayRef<Value> arguments, bool givesPointer = false);
-  /// Like `callRuntime`, and returns from the entry point if the result is null.
-  Value requestMemory(size_t offset, ArrayRef<Value> arguments);
-  void returnIf(Expr condition, function_ref<void()> before = {});
-  void failIf(Expr condition, StringRef message, Expr first, Expr second);
-  Value storeShape(Value tensor);
-  Pointer addressOf(Value tensor);
-
-  void allocate(const Dim &scratchBytes);
-  void launch(const Launch &kernel);
-  void check(CheckIndicesOp op);
-
-  ImageBuilder &image;
-  func::FuncOp function;
-  Schedule schedule;
-  std::vector<std::string> dimensions;
-  DenseMap<Value, Value> addresses;
-  Value scratch;
-  Pointer arguments;
-};
-} // namespace
+EntryPointEmitter::EntryPointEmitter(ImageBuilder &image, func::FuncOp function)
+    : Emitter(image.getContext(), image.target,
+              SmallVector<Type>(2, LLVM::LLVMPointerType::get(image.getContext()))),
+      image(image), function(function), schedule(function), boundSizes(function),
+      dimensions(freeDimensions(hir::getInputs(function))) {}
 
 Expr EntryPointEmitter::symbol(const std::string &name) {
   if (name == threadCount().name())
     return field(offsetof(abi::Call, threads), getI64Type());
+  if (std::optional<Expr> value = boundSizes.lookup(name))
+    return *value;
   auto position = llvm::find(dimensions, name);
   if (position == dimensions.end())
     fail("the size '", name, "' is not a dimension of any input");
@@ -83,15 +47,19 @@ Value EntryPointEmitter::requestMemory(size_t offset, ArrayRef<Value> values) {
   return address;
 }
 
+Block *EntryPointEmitter::addBlock(TypeRange types) {
+  InsertionGuard guard(*this);
+  Region *body = getInsertionBlock()->getParent();
+  return createBlock(body, body->end(), types, SmallVector<Location>(types.size(), getLoc()));
+}
+
 void EntryPointEmitter::returnIf(Expr condition, function_ref<void()> before) {
-  Block *current = getInsertionBlock();
-  Block *exit = createBlock(current->getParent(), current->getParent()->end());
+  Block *exit = addBlock(), *next = addBlock();
+  LLVM::CondBrOp::create(*this, condition.getValue(), exit, next);
+  setInsertionPointToEnd(exit);
   if (before)
     before();
   LLVM::ReturnOp::create(*this, ValueRange());
-  Block *next = createBlock(current->getParent(), current->getParent()->end());
-  setInsertionPointToEnd(current);
-  LLVM::CondBrOp::create(*this, condition.getValue(), exit, next);
   setInsertionPointToEnd(next);
 }
 
@@ -111,7 +79,9 @@ Value EntryPointEmitter::storeShape(Value tensor) {
 Pointer EntryPointEmitter::addressOf(Value tensor) {
   auto [base, layout] = schedule.locate(tensor);
   Value address = addresses.lookup(base);
-  if (auto argument = dyn_cast<BlockArgument>(base))
+  if (!address && base.getDefiningOp() && !base.getDefiningOp<ConstantOp>())
+    fail("the shape ", bracketed(shapeOf(tensor)), " depends on data inside a branch or a loop");
+  if (auto argument = dyn_cast<BlockArgument>(base); argument && !address)
     address = entry(offsetof(abi::Call, inputs), pointerType(), argument.getArgNumber());
   else if (auto constant = base.getDefiningOp<ConstantOp>())
     address = entry(offsetof(abi::Call, residents), pointerType(),
@@ -119,21 +89,49 @@ Pointer EntryPointEmitter::addressOf(Value tensor) {
   return pointer(address, scalarTypeOf(typeOf(tensor))) + size(layout.offset);
 }
 
-void EntryPointEmitter::allocate(const Dim &scratchBytes) {
-  ExprList starts{size(scratchBytes * threadCount())};
+void EntryPointEmitter::allocate() {
+  Dim scratchBytes = 0;
+  int64_t mostArguments = 0;
+  function->walk([&](Block *block) {
+    if (isa<MapOp>(block->getParentOp()))
+      return;
+    for (Step step : schedule.getSteps(*block)) {
+      if (isa<CheckIndicesOp, TapOp, hir::BindSizeOp, hir::IfOp, hir::WhileOp>(step.op))
+        continue;
+      const Launch &kernel = kernels[step.op] = generateKernel(image, schedule, step);
+      scratchBytes = itc::max(scratchBytes, kernel.scratchBytes);
+      mostArguments = std::max<int64_t>(mostArguments, std::ssize(kernel.arguments));
+    }
+  });
+  arguments = stack(getI64Type(), mostArguments);
+
+  ExprList starts{boundSizes.upperBound(*this, scratchBytes) * size(threadCount())};
   for (ArrayRef<Value> slot : schedule.getSlots()) {
     Dim bytes = 0;
     for (Value tensor : slot)
       bytes = itc::max(bytes, byteSizeOf(tensor));
-    starts.push_back(starts.back() + size(roundUp(bytes, abi::bufferAlignment)));
+    starts.push_back(starts.back() +
+                     boundSizes.upperBound(*this, roundUp(bytes, abi::bufferAlignment)));
   }
   scratch = requestMemory(offsetof(abi::Call, reserve), {starts.back()});
   for (auto [slot, start] : llvm::zip(schedule.getSlots(), starts))
     for (Value tensor : slot)
-      addresses[tensor] = (pointer(scratch, getI8Type()) + start).address;
+      setAddress(tensor, (pointer(scratch, getI8Type()) + start).address);
+}
+
+void EntryPointEmitter::requestOutputs() {
   for (auto [position, output] : llvm::enumerate(function.front().getTerminator()->getOperands()))
-    addresses[schedule.locate(output).base] =
-        requestMemory(offsetof(abi::Call, output), {index(position), storeShape(output)});
+    if (Value base = schedule.locate(output).base;
+        !addresses.contains(base) && boundSizes.areKnown(shapeOf(output)))
+      setAddress(base,
+                 requestMemory(offsetof(abi::Call, output), {index(position), storeShape(output)}));
+}
+
+void EntryPointEmitter::checkRequirements(Block &block) {
+  for (RequireOp op : block.getOps<RequireOp>())
+    if (const Shape &sizes = op.getCondition();
+        boundSizes.areKnown(sizes) && checked.insert(op).second)
+      failIf(size(sizes[0]) > size(sizes[1]), op.getMessage(), size(sizes[0]), size(sizes[1]));
 }
 
 void EntryPointEmitter::launch(const Launch &kernel) {
@@ -163,34 +161,28 @@ void EntryPointEmitter::check(CheckIndicesOp op) {
   failIf(found[0], op.getMessage(), found[1], limit);
 }
 
+void EntryPointEmitter::emitBlock(Block &block) {
+  checkRequirements(block);
+  for (Step step : schedule.getSteps(block))
+    llvm::TypeSwitch<Operation *>(step.op)
+        .Case([&](CheckIndicesOp op) { check(op); })
+        .Case([&](hir::BindSizeOp op) { emitBindSize(op); })
+        .Case([&](hir::IfOp op) { emitIf(op); })
+        .Case([&](hir::WhileOp op) { emitWhile(op); })
+        .Case([&](TapOp tap) {
+          callRuntime(offsetof(abi::Call, tap), {index(tap.getId()), addressOf(tap).address,
+                                                 index(tap.getType().getRank()), storeShape(tap)});
+        })
+        .Default([&](Operation *op) { launch(kernels[op]); });
+  for (hir::BindSizeOp op : block.getOps<hir::BindSizeOp>())
+    boundSizes.forget(op);
+}
+
 void EntryPointEmitter::emitBody() {
-  for (RequireOp op : function.getOps<RequireOp>()) {
-    const Shape &sizes = op.getCondition();
-    failIf(size(sizes[0]) > size(sizes[1]), op.getMessage(), size(sizes[0]), size(sizes[1]));
-  }
-
-  DenseMap<Operation *, Launch> kernels;
-  Dim scratchBytes = 0;
-  int64_t mostArguments = 0;
-  for (Step step : schedule.getSteps()) {
-    if (isa<CheckIndicesOp, TapOp>(step.op))
-      continue;
-    const Launch &kernel = kernels[step.op] = generateKernel(image, schedule, step);
-    scratchBytes = itc::max(scratchBytes, kernel.scratchBytes);
-    mostArguments = std::max<int64_t>(mostArguments, std::ssize(kernel.arguments));
-  }
-  arguments = stack(getI64Type(), mostArguments);
-  allocate(scratchBytes);
-
-  for (Step step : schedule.getSteps()) {
-    if (auto op = dyn_cast<CheckIndicesOp>(step.op))
-      check(op);
-    else if (auto tap = dyn_cast<TapOp>(step.op))
-      callRuntime(offsetof(abi::Call, tap), {index(tap.getId()), addressOf(tap).address,
-                                             index(tap.getType().getRank()), storeShape(tap)});
-    else
-      launch(kernels[step.op]);
-  }
+  checkRequirements(function.front());
+  allocate();
+  requestOutputs();
+  emitBlock(function.front());
 }
 
 LLVM::LLVMFuncOp codegen::generateEntryPoint(ImageBuilder &image, func::FuncOp function) {

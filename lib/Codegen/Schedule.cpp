@@ -14,23 +14,44 @@ Dim codegen::byteSizeOf(Value tensor) {
 }
 
 Schedule::Schedule(func::FuncOp function) {
-  Block &block = function.front();
-  for (Operation &op : block)
+  // Copies go before the op in hand, where the walks have been.
+  function.walk([&](Operation *op) {
     if (isa<PadOp, ConcatOp, ScatterOp, TapOp>(op))
-      placeParts(&op);
+      placeParts(op);
+  });
+  function.walk([&](Operation *op) {
+    if (auto loop = dyn_cast<hir::WhileOp>(op))
+      placeLoop(loop);
+    else if (auto branch = dyn_cast<hir::IfOp>(op))
+      placeBranches(branch);
+  });
+  placeOutputs(function);
+  orderSteps(function.front());
+  assignSlots(function);
+}
 
+void Schedule::orderSteps(Block &block) {
   DenseSet<Operation *> absorbed;
   for (MapOp map : block.getOps<MapOp>())
     if (Value source = map.getEpilogueSource())
       absorbed.insert(source.getDefiningOp());
-  for (Operation &op : block) {
-    if (absorbed.contains(&op) || isa<ConstantOp, ViewOp, ConcatOp, RequireOp, func::ReturnOp>(op))
+  SmallVector<Step> ordered;
+  for (Operation &op : block.without_terminator()) {
+    if (absorbed.contains(&op) || isa<ConstantOp, ViewOp, ConcatOp, RequireOp>(op))
       continue;
     auto map = dyn_cast<MapOp>(op);
     Value source = map ? map.getEpilogueSource() : Value();
-    steps.push_back(source ? Step{source.getDefiningOp(), map} : Step{&op, nullptr});
+    ordered.push_back(source ? Step{source.getDefiningOp(), map} : Step{&op, nullptr});
+    if (!map)
+      for (Region &region : op.getRegions())
+        orderSteps(region.front());
   }
-  assignSlots(function);
+  steps[&block] = std::move(ordered);
+}
+
+static void replaceByCopy(OpOperand &operand) {
+  mir::ExprBuilder builder(operand.getOwner()->getLoc(), operand.getOwner());
+  operand.set(buildCopy(builder, operand.get()));
 }
 
 /// Whether a part's producer can write it into `whole`, and its other users can
@@ -38,7 +59,8 @@ Schedule::Schedule(func::FuncOp function) {
 static bool canPlace(OpOperand &part, Operation *whole) {
   Value value = part.get();
   if (!isa_and_present<MapOp, MatMulOp, ConvOp, PoolOp, BatchMatMulOp, AttentionOp>(
-          value.getDefiningOp()))
+          value.getDefiningOp()) ||
+      value.getParentBlock() != whole->getBlock())
     return false;
   // A tap or a scatter changes its tensor, and a convolution reads across adjacent pixels.
   bool keepsPixels =
@@ -55,10 +77,8 @@ void Schedule::placeParts(Operation *whole) {
     starts = pad.getLow();
   size_t parts = isa<ConcatOp>(whole) ? whole->getNumOperands() : 1;
   for (OpOperand &part : whole->getOpOperands().take_front(parts)) {
-    if (!canPlace(part, whole)) {
-      mir::ExprBuilder builder(whole->getLoc(), whole);
-      part.set(buildCopy(builder, part.get()));
-    }
+    if (!canPlace(part, whole))
+      replaceByCopy(part);
     const Shape &shape = shapeOf(part.get());
     placed[part.get()] = {result, Layout::dense(shapeOf(result)).slice(starts, shape)};
     if (auto concat = dyn_cast<ConcatOp>(whole))
@@ -66,59 +86,57 @@ void Schedule::placeParts(Operation *whole) {
   }
 }
 
+SmallVector<Value> Schedule::isolateYields(Block &block) {
+  SmallVector<Value> tensors;
+  for (OpOperand &operand : block.getTerminator()->getOpOperands()) {
+    auto [base, layout] = Strided::of(operand.get());
+    bool isComputed = base.getDefiningOp() && !base.getDefiningOp<ConstantOp>() &&
+                      base.getParentBlock() == &block;
+    bool isWhole =
+        layout.isDense() && layout.offset == 0 && product(layout.sizes) == product(shapeOf(base));
+    if (!isComputed || !isWhole || lenders.contains(base) || llvm::is_contained(tensors, base))
+      replaceByCopy(operand);
+    tensors.push_back(Strided::of(operand.get()).base);
+  }
+  return tensors;
+}
+
+void Schedule::placeBranches(hir::IfOp branch) {
+  for (Region &region : branch->getRegions())
+    for (auto [yielded, result] :
+         llvm::zip_equal(isolateYields(region.front()), branch.getResults()))
+      lenders[yielded] = {result};
+}
+
+void Schedule::placeLoop(hir::WhileOp loop) {
+  Block &body = loop.getBody();
+  SmallVector<Value> yielded = isolateYields(body);
+  // A carried value is by turns where it started and where it is yielded.
+  for (auto [number, initial] : llvm::enumerate(loop.getCarriedMutable())) {
+    replaceByCopy(initial);
+    for (Value value : std::array<Value, 2>{body.getArgument(number), loop.getResult(number)})
+      lenders[value] = {initial.get(), yielded[number]};
+  }
+  for (OpOperand &sequence : loop.getSequencesMutable()) {
+    if (!Strided::of(sequence.get()).layout.isDense())
+      replaceByCopy(sequence);
+    lenders[body.getArgument(sequence.getOperandNumber())] = {sequence.get()};
+  }
+  for (OpResult stack : loop.getStacks())
+    lenders[yielded[stack.getResultNumber()]] = {stack};
+}
+
+void Schedule::placeOutputs(func::FuncOp function) {
+  // An output is asked for once its shape is known, and so must be computed after that.
+  Operation *terminator = function.front().getTerminator();
+  bool bindsSizes = !function.getOps<hir::BindSizeOp>().empty();
+  for (OpOperand &output : terminator->getOpOperands())
+    if (lenders.contains(locate(output.get()).base) ||
+        (bindsSizes && !toExtents(shapeOf(output.get()))))
+      replaceByCopy(output);
+}
+
 Strided Schedule::locate(Value value) const {
   auto inside = placed.find(value);
   return inside == placed.end() ? Strided::of(value) : inside->second;
-}
-
-/// The tensors that a step reads or writes in memory.
-static SmallVector<Value> touchedBy(Step step) {
-  SmallVector<Value> values;
-  for (Operation *root : {step.op, step.epilogue.getOperation()})
-    if (root)
-      root->walk([&](Operation *op) {
-        for (Value value : llvm::concat<Value>(op->getOperands(), op->getResults()))
-          if (isa<hir::TensorType>(value.getType()) &&
-              !(step.epilogue && value == step.op->getResult(0)))
-            values.push_back(value);
-      });
-  return values;
-}
-
-void Schedule::assignSlots(func::FuncOp function) {
-  struct Lifetime {
-    size_t first, last;
-  };
-  llvm::MapVector<Value, Lifetime> lifetimes;
-  for (auto [time, step] : llvm::enumerate(steps))
-    for (Value value : touchedBy(step))
-      if (Value base = locate(value).base;
-          base.getDefiningOp() && !base.getDefiningOp<ConstantOp>())
-        lifetimes.try_emplace(base, Lifetime{time, time}).first->second.last = time;
-  for (Value returned : function.front().getTerminator()->getOperands())
-    lifetimes.erase(locate(returned).base);
-
-  // Of the free slots, take the one nearest in size. Among equals, the one that was
-  // used last is the likeliest to be in a cache.
-  struct Use {
-    int64_t bytes;
-    size_t last;
-  };
-  SmallVector<Use> uses;
-  for (const auto &[tensor, lifetime] : lifetimes) {
-    int64_t bytes = byteSizeOf(tensor).estimate();
-    auto cost = [&](size_t slot) {
-      return std::pair(std::max<int64_t>(bytes - uses[slot].bytes, 0), ~uses[slot].last);
-    };
-    size_t best = slots.size();
-    for (size_t slot = 0; slot < slots.size(); ++slot)
-      if (uses[slot].last < lifetime.first && (best == slots.size() || cost(slot) < cost(best)))
-        best = slot;
-    if (best == slots.size()) {
-      slots.emplace_back();
-      uses.push_back({});
-    }
-    slots[best].push_back(tensor);
-    uses[best] = {std::max(uses[best].bytes, bytes), lifetime.last};
-  }
 }

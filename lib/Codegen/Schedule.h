@@ -20,21 +20,32 @@ struct Step {
 class Schedule {
 public:
   /// Adds a copy wherever a part of a `mir.pad` or `mir.concat` cannot be computed
-  /// in its place.
+  /// in its place, or what a region takes or yields cannot.
   explicit Schedule(mlir::func::FuncOp function);
 
-  llvm::ArrayRef<Step> getSteps() const { return steps; }
+  llvm::ArrayRef<Step> getSteps(mlir::Block &block) const { return steps.at(&block); }
   /// Where a value really lies. The base is an argument, a constant, a returned
-  /// tensor or one with a slot.
+  /// tensor, one with a slot, or one that control flow gives an address.
   mir::Strided locate(mlir::Value value) const;
   /// The tensors of each slot.
   llvm::ArrayRef<llvm::SmallVector<mlir::Value>> getSlots() const { return slots; }
 
 private:
   void placeParts(mlir::Operation *whole);
+  /// Sees to it that each value that `block` yields is all of a tensor of its own, which
+  /// can be computed anywhere. Returns those tensors.
+  llvm::SmallVector<mlir::Value> isolateYields(mlir::Block &block);
+  void placeBranches(hir::IfOp branch);
+  void placeLoop(hir::WhileOp loop);
+  void placeOutputs(mlir::func::FuncOp function);
+  void orderSteps(mlir::Block &block);
+
+  class Lifetimes;
   void assignSlots(mlir::func::FuncOp function);
 
-  llvm::SmallVector<Step> steps;
+  llvm::DenseMap<mlir::Block *, llvm::SmallVector<Step>> steps;
+  /// For a tensor that enters or leaves a region, those whose memory it uses.
+  llvm::DenseMap<mlir::Value, llvm::SmallVector<mlir::Value, 2>> lenders;
   /// Values that lie inside another.
   llvm::DenseMap<mlir::Value, mir::Strided> placed;
   llvm::SmallVector<llvm::SmallVector<mlir::Value>> slots;

@@ -68,7 +68,12 @@ void InputObserver::readWindow(const Tensor &input, const Extents &result, const
 
 void InputObserver::observe(const Tensor &input, const hir::Bindings &sizes, ThreadPool &pool) {
   std::span<const float> values = input.values<const float>();
-  Extents result = sizes(shapeOf(layer.getOutput()));
+  // Sizes that depend on the data are known only from the input.
+  Shape shape = shapeOf(layer.getOutput());
+  for (auto [extent, own, found] : llvm::zip(shape, shapeOf(layer.getInput()), input.shape()))
+    if (extent == own)
+      extent = found;
+  Extents result = sizes(shape);
   int64_t rows = elementCount(result) / result.back();
   resultRows += rows;
   if (isa<EmbeddingOp>(layer)) {

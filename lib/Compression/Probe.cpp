@@ -13,7 +13,7 @@ SmallVector<OpOperand *> itc::usesSharingInput(LayerOpInterface layer) {
   SmallVector<OpOperand *> uses;
   for (OpOperand &use : layer.getInput().getUses())
     if (hasFixedScales(layer) && isa<MapOp>(use.getOwner()) &&
-        layer->isBeforeInBlock(use.getOwner()))
+        use.getOwner()->getBlock() == layer->getBlock() && layer->isBeforeInBlock(use.getOwner()))
       uses.push_back(&use);
   return uses;
 }

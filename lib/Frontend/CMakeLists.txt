@@ -10,6 +10,7 @@ itc_library(ITCONNXProto ${generated}/onnx-ml.pb.cc LINK protobuf::libprotobuf-l
 target_compile_options(ITCONNXProto PRIVATE -w)
 
 itc_library(ITCFrontend MLIR
+  Builder/ControlFlow.cpp
   Builder/Einsum.cpp
   Builder/Elementwise.cpp
   Builder/Expr.cpp
@@ -18,14 +19,17 @@ itc_library(ITCFrontend MLIR
   Builder/Indexing.cpp
   Builder/Layers.cpp
   Builder/Layout.cpp
+  Builder/Recurrent.cpp
   Builder/Reductions.cpp
-  Builder/Sampling.cpp
-  Builder/Trigonometry.cpp
   Builder/Reordering.cpp
   Builder/Resampling.cpp
+  Builder/Sampling.cpp
+  Builder/Selection.cpp
+  Builder/Trigonometry.cpp
   Import.cpp
   ONNX/Activations.cpp
   ONNX/Attention.cpp
+  ONNX/ControlFlow.cpp
   ONNX/Creation.cpp
   ONNX/Elementwise.cpp
   ONNX/Indexing.cpp
@@ -40,9 +44,11 @@ itc_library(ITCFrontend MLIR
   ONNX/Normalization.cpp
   ONNX/Quantized.cpp
   ONNX/Rearranging.cpp
+  ONNX/Recurrent.cpp
   ONNX/Reductions.cpp
   ONNX/Rules.cpp
   ONNX/Sampling.cpp
+  ONNX/Selection.cpp
   ONNX/Signal.cpp
   ONNX/TensorReader.cpp
   ONNX/Translate.cpp

@@ -82,6 +82,10 @@ public:
   void enterNode(const std::string &name);
   /// The current node's name, made unique among the layers.
   mlir::StringAttr newLayerName();
+  /// Calls `body` with `part` added to the node's name.
+  void asPart(const std::string &part, llvm::function_ref<void()> body);
+  /// Calls `body` to build what may not run, and then forgets the checks that it made.
+  void conditionally(llvm::function_ref<void()> body);
   hir::Emitter emit() { return {builder, location, /*verifies=*/true}; }
 
   Expr constant(const Tensor &tensor);

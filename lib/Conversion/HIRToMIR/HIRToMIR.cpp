@@ -42,12 +42,23 @@ static void decomposeOthers(func::FuncOp function) {
   auto selects = [&](Operation *op) {
     if (auto resize = dyn_cast<hir::ResizeOp>(op))
       return !hasFewTaps(resize);
-    return isa<hir::ConvTransposeOp>(op) ||
+    return isa<hir::ConvTransposeOp, hir::RecurrentOp>(op) ||
            (isa<hir::ConvOp>(op) && !isWeight(op->getOperand(1))) ||
            (isa<hir::EmbeddingOp>(op) && !isWeight(op->getOperand(0)));
   };
   if (failed(hir::decompose(function, selects)))
     fail("cannot decompose the ops that have no kernel");
+}
+
+/// A list of sizes is about to become work, which must wait until they are bound.
+static void sinkSizes(func::FuncOp function) {
+  SmallVector<OpOperand *> uses;
+  function.walk([&](hir::ConstantOp op) {
+    if (!hir::isConstant(op))
+      llvm::append_range(uses, llvm::make_pointer_range(op->getUses()));
+  });
+  for (OpOperand *use : uses)
+    use->set(OpBuilder(use->getOwner()).clone(*use->get().getDefiningOp())->getResult(0));
 }
 
 static void lowerOp(Operation *op, Weights &weights) {
@@ -87,12 +98,15 @@ void itc::convertToMIR(ModuleOp module) {
   func::FuncOp function = hir::getMainFunction(module);
   SmallVector<Operation *> ops;
   auto collect = [&](bool iotas) {
-    for (Operation &op : function.front())
-      if (isa<hir::HIRDialect>(op.getDialect()) && isa<hir::IotaOp>(op) == iotas)
-        ops.push_back(&op);
+    function.walk([&](Operation *op) {
+      if (isa<hir::HIRDialect>(op->getDialect()) && isa<hir::IotaOp>(op) == iotas &&
+          !isa<hir::BindSizeOp, hir::IfOp, hir::WhileOp, hir::YieldOp>(op))
+        ops.push_back(op);
+    });
   };
   markProbabilities(function);
   decomposeOthers(function);
+  sinkSizes(function);
   collect(/*iotas=*/false);
   collect(/*iotas=*/true);
 

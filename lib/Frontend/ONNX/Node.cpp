@@ -79,6 +79,13 @@ std::optional<std::vector<float>> Node::find(std::string_view name) {
   return std::nullopt;
 }
 
+template <>
+std::optional<std::vector<std::string>> Node::find(std::string_view name) {
+  if (AttributeProto *attribute = lookUp(name, AttributeProto::STRINGS))
+    return std::vector(attribute->strings().begin(), attribute->strings().end());
+  return std::nullopt;
+}
+
 int64_t Node::integer(std::string_view name, int64_t fallback) {
   return find<int64_t>(name).value_or(fallback);
 }
@@ -107,6 +114,15 @@ std::optional<Shape> Node::sizes(std::string_view name, size_t input) {
   if (std::optional<Extents> values = find<Extents>(name))
     return toShape(*values);
   return std::nullopt;
+}
+
+std::vector<Expr> Node::call(std::string_view name, const std::vector<Expr> &arguments) {
+  AttributeProto *attribute = lookUp(name, AttributeProto::GRAPH);
+  if (!attribute)
+    fail("expected the attribute '", name, "'");
+  // Reading a tensor takes its bytes.
+  ::onnx::GraphProto body = attribute->g();
+  return inContext(std::string(name), [&] { return caller(body, arguments); });
 }
 
 void Node::ignore(std::initializer_list<std::string_view> names) {

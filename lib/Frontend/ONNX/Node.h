@@ -7,6 +7,7 @@
 
 namespace onnx {
 class AttributeProto;
+class GraphProto;
 class NodeProto;
 } // namespace onnx
 
@@ -18,9 +19,13 @@ class TensorReader;
 /// read, so that none can change the node's meaning unnoticed.
 class Node {
 public:
+  /// Builds a subgraph on some inputs, and gives its outputs.
+  using Caller = std::function<std::vector<Expr>(::onnx::GraphProto &, const std::vector<Expr> &)>;
+
   Node(::onnx::NodeProto &proto, std::vector<Expr> inputs, GraphBuilder &graph,
-       TensorReader &reader)
-      : proto(proto), operands(std::move(inputs)), builder(graph), reader(reader) {}
+       TensorReader &reader, Caller caller)
+      : proto(proto), operands(std::move(inputs)), builder(graph), reader(reader),
+        caller(std::move(caller)) {}
 
   GraphBuilder &graph() const { return builder; }
 
@@ -30,6 +35,7 @@ public:
   Expr optional(size_t index) const { return index < operands.size() ? operands[index] : Expr(); }
   /// All inputs, of which there must be one at least, and none absent.
   std::vector<Expr> inputs() const;
+  size_t inputCount() const { return operands.size(); }
   int64_t outputCount() const;
 
   /// An attribute: an `int64_t`, `float`, `std::string`, `Tensor`, `Extents` or
@@ -66,6 +72,9 @@ public:
   std::optional<Extents> integers(std::string_view name, size_t input);
   std::optional<Shape> sizes(std::string_view name, size_t input);
 
+  /// Builds the subgraph that an attribute holds, which may be done many times.
+  std::vector<Expr> call(std::string_view name, const std::vector<Expr> &arguments);
+
   /// Accepts attributes that have no bearing on the result.
   void ignore(std::initializer_list<std::string_view> names);
   /// Throws if an attribute was neither read nor ignored.
@@ -78,6 +87,7 @@ private:
   std::vector<Expr> operands;
   GraphBuilder &builder;
   TensorReader &reader;
+  Caller caller;
   std::set<std::string, std::less<>> readAttributes;
 };
 
@@ -93,5 +103,7 @@ template <>
 std::optional<Extents> Node::find(std::string_view name);
 template <>
 std::optional<std::vector<float>> Node::find(std::string_view name);
+template <>
+std::optional<std::vector<std::string>> Node::find(std::string_view name);
 
 } // namespace itc::frontend::onnx

@@ -10,10 +10,11 @@ const Rules &Rules::all() {
   static const Rules rules = [] {
     Rules result;
     for (auto addFamily :
-         {addActivationRules, addAttentionRules, addCreationRules, addElementwiseRules,
-          addIndexingRules, addLayerRules, addLayoutRules, addLossRules, addMicrosoftRules,
-          addMicrosoftQuantizedRules, addNGramRules, addNormalizationRules, addQuantizedRules,
-          addRearrangingRules, addReductionRules, addSamplingRules, addSignalRules})
+         {addActivationRules,    addAttentionRules,          addControlFlowRules, addCreationRules,
+          addElementwiseRules,   addIndexingRules,           addLayerRules,       addLayoutRules,
+          addLossRules,          addMicrosoftQuantizedRules, addMicrosoftRules,   addNGramRules,
+          addNormalizationRules, addQuantizedRules,          addRearrangingRules, addRecurrentRules,
+          addReductionRules,     addSamplingRules,           addSelectionRules,   addSignalRules})
       addFamily(result);
     return result;
   }();

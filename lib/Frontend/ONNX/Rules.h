@@ -40,20 +40,23 @@ private:
 
 void addActivationRules(Rules &rules);
 void addAttentionRules(Rules &rules);
+void addControlFlowRules(Rules &rules);
 void addCreationRules(Rules &rules);
 void addElementwiseRules(Rules &rules);
 void addIndexingRules(Rules &rules);
 void addLayerRules(Rules &rules);
 void addLayoutRules(Rules &rules);
 void addLossRules(Rules &rules);
-void addMicrosoftRules(Rules &rules);
 void addMicrosoftQuantizedRules(Rules &rules);
+void addMicrosoftRules(Rules &rules);
 void addNGramRules(Rules &rules);
 void addNormalizationRules(Rules &rules);
 void addQuantizedRules(Rules &rules);
 void addRearrangingRules(Rules &rules);
+void addRecurrentRules(Rules &rules);
 void addReductionRules(Rules &rules);
 void addSamplingRules(Rules &rules);
+void addSelectionRules(Rules &rules);
 void addSignalRules(Rules &rules);
 
 } // namespace itc::frontend::onnx

@@ -5,6 +5,8 @@
 #include "TensorReader.h"
 #include "itc/Frontend/ONNX.h"
 
+#include "llvm/Support/SaveAndRestore.h"
+
 using ::onnx::GraphProto;
 using ::onnx::ModelProto;
 using ::onnx::NodeProto;
@@ -58,6 +60,9 @@ private:
   void addNode(NodeProto &proto);
   void addOutput(const ValueInfoProto &output);
   Expr lookUp(const std::string &name);
+  /// Reads the initializers that a subgraph takes from outside, before its region starts.
+  void readCaptures(const GraphProto &body);
+  std::vector<Expr> addSubgraph(GraphProto &body, const std::vector<Expr> &arguments);
 
   ModelProto &model;
   GraphBuilder graph;
@@ -153,8 +158,11 @@ void Translator::addNode(NodeProto &proto) {
   std::vector<Expr> inputs;
   for (const std::string &name : proto.input())
     inputs.push_back(name.empty() ? Expr() : lookUp(name));
+  for (const auto &attribute : proto.attribute())
+    readCaptures(attribute.g());
 
-  Node node(proto, std::move(inputs), graph, reader);
+  Node node(proto, std::move(inputs), graph, reader,
+            std::bind_front(&Translator::addSubgraph, this));
   Results results = (*findRule(proto))(node);
   node.checkAllAttributesRead();
   for (auto [index, name] : llvm::enumerate(proto.output())) {
@@ -163,6 +171,39 @@ void Translator::addNode(NodeProto &proto) {
     else
       omitted[name] = cat("output ", index, " of ", proto.op_type());
   }
+}
+
+void Translator::readCaptures(const GraphProto &body) {
+  auto read = [&](const std::string &name) {
+    if (initializers.contains(name))
+      lookUp(name);
+  };
+  for (const NodeProto &node : body.node()) {
+    llvm::for_each(node.input(), read);
+    for (const auto &attribute : node.attribute())
+      readCaptures(attribute.g());
+  }
+  for (const ValueInfoProto &output : body.output())
+    read(output.name());
+}
+
+std::vector<Expr> Translator::addSubgraph(GraphProto &body, const std::vector<Expr> &arguments) {
+  if (body.input_size() != std::ssize(arguments))
+    fail("expected a graph with ", arguments.size(), " inputs, but found ", body.input_size());
+  llvm::SaveAndRestore outerValues(values);
+  llvm::SaveAndRestore outerInitializers(initializers);
+  for (auto &initializer : *body.mutable_initializer()) {
+    values.erase(initializer.name());
+    initializers[initializer.name()] = &initializer;
+  }
+  for (auto [input, argument] : llvm::zip_equal(body.input(), arguments))
+    values[input.name()] = argument;
+  for (NodeProto &node : *body.mutable_node())
+    inContext(cat("node '", nameOf(node), "' (", node.op_type(), ")"), [&] { addNode(node); });
+  std::vector<Expr> results;
+  for (const ValueInfoProto &output : body.output())
+    results.push_back(lookUp(output.name()));
+  return results;
 }
 
 void Translator::addOutput(const ValueInfoProto &output) {

@@ -1,2 +1,3 @@
 itc_unit_tests(HIR MLIR ConstantsTest.cpp InterpreterTest.cpp LINK ITCHIRTransforms)
-itc_unit_tests(Compiled MLIR IndexingTest.cpp LINK ITCFrontend ITCHIRToMIR ITCCodegen)
+itc_unit_tests(Compiled MLIR ControlFlowTest.cpp IndexingTest.cpp SelectionTest.cpp
+  LINK ITCFrontend ITCHIRToMIR ITCCodegen)

@@ -1,6 +1,7 @@
 itc_library(ITCHIR MLIR
   Canonicalize.cpp
   Constants.cpp
+  ControlFlow.cpp
   DimSyntax.cpp
   Emitter.cpp
   Evaluate.cpp

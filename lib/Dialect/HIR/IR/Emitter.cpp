@@ -11,17 +11,19 @@ using namespace mlir;
 
 namespace itc::hir {
 
-static void verifyOrThrow(Operation *op) {
+Operation *Emitter::check(Operation *op) const {
+  if (!verifies)
+    return op;
   std::string message;
   ScopedDiagnosticHandler handler(op->getContext(),
                                   [&](Diagnostic &diagnostic) { message = diagnostic.str(); });
   if (failed(verify(op)))
     fail(message);
+  return op;
 }
 
 Value Emitter::finish(Operation *op) {
-  if (verifies)
-    verifyOrThrow(op);
+  check(op);
   SmallVector<Value, 1> folded;
   if (failed(builder.tryFold(op, folded)) || folded.empty())
     return op->getResult(0);

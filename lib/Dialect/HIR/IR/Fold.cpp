@@ -34,7 +34,8 @@ static Attribute foldElements(Operation *op, int64_t resultSize) {
 }
 
 Attribute foldConstants(Operation *op) {
-  if (op->hasTrait<Named>() || isa<IotaOp, BroadcastOp, RequireOp>(op))
+  if (op->hasTrait<Named>() || isa<IotaOp, BroadcastOp, IfOp, WhileOp>(op) ||
+      op->getNumResults() == 0)
     return {};
   std::optional<Extents> shape = toExtents(shapeOf(op->getResult(0)));
   if (!shape)

@@ -136,6 +136,42 @@ LogicalResult NormOp::verify() {
   return success(Constraints(*this).holds("C1", getType().getRank() > 0, "an input with an axis"));
 }
 
+int64_t RecurrentOp::countStates(CellKind kind) {
+  return kind == CellKind::LSTM || kind == CellKind::CoupledLSTM ? 2 : 1;
+}
+
+int64_t RecurrentOp::countActivations(CellKind kind) {
+  return kind == CellKind::Simple ? 1 : 1 + countStates(kind);
+}
+
+int64_t RecurrentOp::countGates(CellKind kind) {
+  return kind == CellKind::Simple ? 1 : 2 + countStates(kind);
+}
+
+LogicalResult RecurrentOp::verify() {
+  Constraints op(*this);
+  const Shape &input = shapeOf(getInput());
+  if (!op.hasLength("C1", "the states", getStates().size(), countStates(getKind())) ||
+      !op.hasLength("C1", "the last states", getLastStates().size(), countStates(getKind())) ||
+      !op.hasLength("C1", "the activations", getActivations().size(),
+                    countActivations(getKind())) ||
+      !op.hasLength("C2", "the input's shape", input.size(), 3) ||
+      !op.hasLength("C2", "the weight's shape", shapeOf(getWeight()).size(), 2))
+    return failure();
+  Dim width = shapeOf(getWeight()).front(), columns = width * countGates(getKind());
+  auto isState = [&](Value state) {
+    return op.hasShape("C3", "a state", state, {input[1], width});
+  };
+  return success(
+      op.hasShape("C2", "the input", getInput(), withExtent(input, 2, columns)) &&
+      op.hasShape("C2", "the weight", getWeight(), {width, columns}) &&
+      llvm::all_of(getStates(), isState) && llvm::all_of(getLastStates(), isState) &&
+      op.hasShape("C3", "the output", getOutput(), withExtent(input, 2, width)) &&
+      (!getBias() || op.hasShape("C4", "the bias", getBias(), {columns})) &&
+      (!getLengths() || op.hasShape("C4", "the lengths", getLengths(), {input[1]})) &&
+      (!getPeepholes() || op.hasShape("C4", "the peepholes", getPeepholes(), {width * 3})));
+}
+
 LogicalResult EmbeddingOp::verify() {
   Constraints op(*this);
   if (!op.holds("C1", isConstantMatrix(getTable()), "the table to be a constant matrix"))

@@ -1,6 +1,7 @@
 itc_library(ITCHIRTransforms MLIR
   Decompose.cpp
   DecomposeConvTranspose.cpp
+  DecomposeRecurrent.cpp
   FoldAffine.cpp
   Interpreter.cpp
   Matchers.cpp

@@ -122,8 +122,9 @@ struct Expansion : OpTraitRewritePattern<Named> {
       return failure();
     Emitter emit(rewriter, op->getLoc());
     llvm::TypeSwitch<Operation *>(op)
-        .Case<AttentionOp, ConvOp, ConvTransposeOp, EmbeddingOp, MatMulOp, NormOp, PoolOp, ResizeOp,
-              SoftmaxOp>([&](auto named) { rewriter.replaceOp(op, expand(emit, named)); });
+        .Case<AttentionOp, ConvOp, ConvTransposeOp, EmbeddingOp, MatMulOp, NormOp, PoolOp,
+              RecurrentOp, ResizeOp, SoftmaxOp>(
+            [&](auto named) { rewriter.replaceOp(op, expand(emit, named)); });
     return success();
   }
 

@@ -7,5 +7,6 @@
 namespace itc::hir {
 
 mlir::Value expand(Emitter &emit, ConvTransposeOp op);
+llvm::SmallVector<mlir::Value> expand(Emitter &emit, RecurrentOp op);
 
 } // namespace itc::hir

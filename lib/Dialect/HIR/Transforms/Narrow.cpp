@@ -107,7 +107,8 @@ static LogicalResult narrowProducer(SliceOp slice, PatternRewriter &rewriter) {
            other.getProperties() == slice.getProperties();
   };
   if (!producer || producer->getDialect() != slice->getDialect() ||
-      !llvm::all_of(producer->getUsers(), isSameSlice))
+      producer->getNumResults() != 1 || !llvm::all_of(producer->getUsers(), isSameSlice) ||
+      !canHoist(slice, producer))
     return failure();
   std::optional<SmallVector<Region>> regions = neededRegions(producer, slice);
   if (!regions)

@@ -72,7 +72,8 @@ Value MapOp::getEpilogueSource() {
   Value source;
   for (Value input : getInputs())
     if (isa_and_present<MatMulOp, ConvOp, PoolOp, BatchMatMulOp>(input.getDefiningOp()) &&
-        input.hasOneUse() && shapeOf(input) == getShape() &&
+        input.hasOneUse() && input.getParentBlock() == (*this)->getBlock() &&
+        shapeOf(input) == getShape() &&
         (!source || source.getDefiningOp()->isBeforeInBlock(input.getDefiningOp())))
       source = input;
   return source;

@@ -39,10 +39,11 @@ static bool canSink(MapOp producer, MapOp consumer) {
 /// Whether all that the consumer reads, but for the producer's results, comes before
 /// the producer. A `mir.element` stays below the check of its indices.
 static bool canHoist(MapOp producer, MapOp consumer) {
-  return consumer.getOps<ElementOp>().empty() &&
+  return consumer.getOps<ElementOp>().empty() && hir::canHoist(consumer, producer) &&
          llvm::all_of(consumer.getInputs(), [&](Value input) {
            Operation *source = input.getDefiningOp();
-           return !source || source == producer || source->isBeforeInBlock(producer);
+           return !source || source == producer || source->getBlock() != producer->getBlock() ||
+                  source->isBeforeInBlock(producer);
          });
 }
 
@@ -117,7 +118,12 @@ static void hoistFreeOps(Block &block) {
 namespace {
 struct Fuse : mir::impl::FusePassBase<Fuse> {
   void runOnOperation() override {
-    for (Block &block : getOperation().getBody()) {
+    SmallVector<Block *> blocks;
+    getOperation()->walk<WalkOrder::PreOrder>([&](Block *block) {
+      if (!isa<MapOp>(block->getParentOp()))
+        blocks.push_back(block);
+    });
+    for (Block &block : llvm::make_pointee_range(blocks)) {
       hoistFreeOps(block);
       // Merging erases only the map in hand and earlier ones.
       for (MapOp map : llvm::to_vector(block.getOps<MapOp>()))

@@ -8,6 +8,13 @@
 
 namespace itc::hir {
 
+/// The operands of a `hir.while`.
+struct Loop {
+  std::optional<Dim> limit;
+  bool conditional = false;
+  llvm::SmallVector<mlir::Value> carried, sequences;
+};
+
 /// Creates ops at a builder's insertion point and folds them at once. The caller
 /// sees to it that axes exist and that operands have matching ranks.
 class Emitter {
@@ -21,6 +28,12 @@ public:
   template <typename Op, typename... Arguments>
   Value create(TensorType type, Arguments &&...arguments) {
     return finish(Op::create(builder, location, type, std::forward<Arguments>(arguments)...));
+  }
+  /// An op with any number of results, which is not folded.
+  template <typename Op, typename... Arguments>
+  mlir::ResultRange createMany(Arguments &&...arguments) {
+    return check(Op::create(builder, location, std::forward<Arguments>(arguments)...))
+        ->getResults();
   }
   /// A copy of `op` with other operands, and a result of another shape.
   Value recreate(mlir::Operation *op, mlir::ValueRange operands, const Shape &shape);
@@ -64,7 +77,18 @@ public:
   Value softmax(Value input, int64_t axis);
   Value norm(Value input, float epsilon, bool centered);
 
+  /// Calls `body` with the insertion point at the end of a region's one block.
+  void within(mlir::Region &region, llvm::function_ref<void()> body);
+  void yield(mlir::ValueRange values);
+  /// A `hir.if` that takes over the blocks of the regions.
+  llvm::SmallVector<Value> branch(Value condition, mlir::Region &then, mlir::Region &otherwise);
+  /// A `hir.while` that yields what `body` returns. A single step needs no loop.
+  llvm::SmallVector<Value>
+  loop(const Loop &header, llvm::function_ref<llvm::SmallVector<Value>(mlir::ValueRange)> body);
+  void bindSize(llvm::StringRef name, Value value, const Dim &limit);
+
 private:
+  mlir::Operation *check(mlir::Operation *op) const;
   Value finish(mlir::Operation *op);
 
   mlir::OpBuilder &builder;

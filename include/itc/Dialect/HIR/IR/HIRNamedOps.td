@@ -177,6 +177,53 @@ def HIR_NormOp : HIR_SameTypeOp<"norm", [HIR_Named]> {
   let operandFormat = "$input `epsilon` $epsilon `centered` $centered";
 }
 
+def HIR_RecurrentOp : HIR_Op<"recurrent", [Pure, HIR_Named, AttrSizedOperandSegments]> {
+  let summary = "One direction of an RNN, a GRU or an LSTM";
+  let description = [{
+    The input is already multiplied by the layer's input weights: that is one
+    `hir.matmul` for all steps. With `x` a step of it, `s = h * weight + bias`, and the
+    activations `f`, `g` and `k`, a step computes:
+
+    | Kind | Gates, in order | Next states |
+    |---|---|---|
+    | `simple` | one | `h = f(x + s)` |
+    | `gru` | `r`, `z`, `n` | `r, z = f(x + s)`, `n = g(x + r * s)`, `h = (1 - z) * n + z * h` |
+    | `reset_first_gru` | the same | `n = g(x + (r * h) * weight + bias)` instead |
+    | `lstm` | `i`, `e`, `n`, `o` | `i, e, o = f(x + s)`, `n = g(x + s)`, `c = e * c + i * n`, `h = o * k(c)` |
+    | `coupled_lstm` | the same | `e = 1 - i` instead |
+
+    `peepholes` times `c` add to the sums of `i`, `e` and, once `c` is updated, `o`. The
+    arguments of `f` and `g` are clamped to plus or minus `clip`. From its length on, a
+    row of the batch keeps its states and gives zeros. `reverse` takes the steps backwards.
+
+    - (C1) There are as many states and activations as the kind has.
+    - (C2) With `G` gates, the input is `[T, B, G * H]` and the weight `[H, G * H]`.
+    - (C3) The states and their last values are `[B, H]`, and the output is `[T, B, H]`.
+    - (C4) The bias is `[G * H]`, the lengths are `[B]` and the peepholes `[3 * H]`.
+
+    ```mlir
+    %y, %last = hir.recurrent simple %x, %w from (%h) {activations = [#hir.activation<tanh>]}
+        : (!hir.tensor<[t, 1, 8], f32>, !hir.tensor<[8, 8], f32>, !hir.tensor<[1, 8], f32>)
+        -> (!hir.tensor<[t, 1, 8], f32>, !hir.tensor<[1, 8], f32>)
+    ```
+  }];
+  let arguments = (ins HIR_CellKind:$kind, HIR_FloatTensor:$input, HIR_FloatTensor:$weight,
+                       Variadic<HIR_FloatTensor>:$states, Optional<HIR_FloatTensor>:$bias,
+                       Optional<HIR_IndexTensor>:$lengths, Optional<HIR_FloatTensor>:$peepholes,
+                       TypedArrayAttrBase<HIR_ActivationAttr, "activations">:$activations,
+                       OptionalAttr<F32Attr>:$clip, UnitAttr:$reverse, OptionalAttr<StrAttr>:$layer);
+  let results = (outs HIR_FloatTensor:$output, Variadic<HIR_FloatTensor>:$lastStates);
+  let assemblyFormat = [{
+    $kind $input `,` $weight `from` ` ` `(` $states `)` (`bias` $bias^)? (`lengths` $lengths^)?
+    (`peepholes` $peepholes^)? attr-dict `:` functional-type(operands, results)
+  }];
+  let extraClassDeclaration = [{
+    static int64_t countStates(CellKind kind);
+    static int64_t countActivations(CellKind kind);
+    static int64_t countGates(CellKind kind);
+  }];
+}
+
 def HIR_EmbeddingOp : HIR_NamedOp<"embedding"> {
   let summary = "Looks up rows of a table of weights";
   let description = [{

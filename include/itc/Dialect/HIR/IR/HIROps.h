@@ -16,6 +16,10 @@ namespace itc::hir {
 
 mlir::LogicalResult verifyElementwise(mlir::Operation *op);
 
+/// Whether work can move from `op` up to `to` and still have its sizes bound, and its
+/// requirements checked.
+bool canHoist(mlir::Operation *op, mlir::Operation *to);
+
 /// Each element of the result depends only on the operands' elements at the
 /// same place, where an extent of 1 is broadcast.
 template <typename Op>

@@ -33,6 +33,7 @@ class HIR_SameTypeOp<string mnemonic, list<Trait> traits = []>
 }
 
 include "itc/Dialect/HIR/IR/HIRPrimitives.td"
+include "itc/Dialect/HIR/IR/HIRControlFlow.td"
 include "itc/Dialect/HIR/IR/HIRNamedOps.td"
 
 #endif // ITC_DIALECT_HIR_IR_HIROPS_TD

@@ -70,6 +70,14 @@ def HIR_DimsAttr : AttrDef<HIR_Dialect, "Dims"> {
   let constBuilderCall = "::itc::hir::DimsAttr::get($_builder.getContext(), $0)";
 }
 
+// An optional attribute's accessor cannot return a reference, as `HIR_DimsAttr`'s does.
+def HIR_DimsByValue : Attr<HIR_DimsAttr.predicate, "list of symbolic sizes"> {
+  let storageType = "::itc::hir::DimsAttr";
+  let returnType = "::itc::Shape";
+  let convertFromStorage = "$_self.getValue()";
+}
+def HIR_OptionalDims : OptionalAttr<HIR_DimsByValue>;
+
 def HIR_BlobAttr : AttrDef<HIR_Dialect, "Blob"> {
   let mnemonic = "blob";
   let summary = "bytes in the weight store";
@@ -106,5 +114,20 @@ def HIR_CompareKind : HIR_Enum<"CompareKind", "comparison", [
 
 def HIR_ReduceKind : HIR_Enum<"ReduceKind", "way to combine many elements", [
   "Sum", "Prod", "Min", "Max"]>;
+
+def HIR_CellKind : I32EnumAttr<"CellKind", "recurrent cell", [
+  I32EnumAttrCase<"Simple", 0, "simple">, I32EnumAttrCase<"GRU", 1, "gru">,
+  I32EnumAttrCase<"ResetFirstGRU", 2, "reset_first_gru">, I32EnumAttrCase<"LSTM", 3, "lstm">,
+  I32EnumAttrCase<"CoupledLSTM", 4, "coupled_lstm">]> {
+  let cppNamespace = "::itc::hir";
+}
+
+let genSpecializedAttr = 0 in
+def HIR_Activation : HIR_Enum<"Activation", "activation in a recurrent cell", [
+  "Sigmoid", "Tanh", "Relu", "HardSigmoid"]>;
+
+def HIR_ActivationAttr : EnumAttr<HIR_Dialect, HIR_Activation, "activation"> {
+  let assemblyFormat = "`<` $value `>`";
+}
 
 #endif // ITC_DIALECT_HIR_IR_HIRTYPES_TD

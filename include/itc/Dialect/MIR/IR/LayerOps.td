@@ -78,7 +78,7 @@ def MIR_MatMulOp : MIR_LayerOp<"matmul", (ins DefaultValuedAttr<I64Attr, "0">:$z
 }
 
 def MIR_ConvOp : MIR_LayerOp<"conv",
-    (ins DenseI64ArrayAttr:$strides, DenseI64ArrayAttr:$dilations, MIR_OptionalDims:$low,
+    (ins DenseI64ArrayAttr:$strides, DenseI64ArrayAttr:$dilations, HIR_OptionalDims:$low,
          DefaultValuedAttr<I64Attr, "1">:$groups, DefaultValuedAttr<I64Attr, "0">:$zero_point),
     "`strides` $strides `dilations` $dilations (`low` $low^)?"> {
   let summary = "A convolution with its channels last";

@@ -11,7 +11,7 @@ def MIR_Dialect : Dialect {
   let summary = "How a model runs";
   let description = [{
     `mir` fixes what `hir` leaves open: layouts, precisions and kernels. It keeps
-    `hir`'s tensor type, and so its symbolic shapes.
+    `hir`'s tensor type, and so its symbolic shapes, and `hir`'s control flow.
 
     Every result is dense and row-major but that of `mir.view`, which costs
     nothing at run time. Images have their channels last. Weights are symbols that

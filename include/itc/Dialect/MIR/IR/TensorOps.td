@@ -87,7 +87,7 @@ def MIR_PoolOp : MIR_KernelOp<"pool"> {
   }];
   let arguments = (ins Vector_CombiningKindAttr:$kind, HIR_Tensor:$input, DenseI64ArrayAttr:$window,
                        DenseI64ArrayAttr:$strides, DenseI64ArrayAttr:$dilations,
-                       MIR_OptionalDims:$low);
+                       HIR_OptionalDims:$low);
   let assemblyFormat = "$kind $input `window` $window `strides` $strides `dilations` $dilations (`low` $low^)?" # types;
 }
 
