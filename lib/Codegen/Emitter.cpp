@@ -183,7 +183,8 @@ Expr Emitter::strips(Expr length, int64_t width, Expr initial,
 //===----------------------------------------------------------------------===//
 
 Pointer Pointer::operator+(const Expr &elements) const {
-  if (elements.getConstant() == 0)
+  // A vector of zeros still makes a vector of addresses.
+  if (elements.getConstant() == 0 && !(elements.getValue() && elements.isVector()))
     return *this;
   Expr offset = emitter->index(elements);
   Type type = address.getType();

@@ -80,7 +80,7 @@ Pointer EntryPointEmitter::addressOf(Value tensor) {
   auto [base, layout] = schedule.locate(tensor);
   Value address = addresses.lookup(base);
   if (!address && base.getDefiningOp() && !base.getDefiningOp<ConstantOp>())
-    fail("the shape ", bracketed(shapeOf(tensor)), " depends on data inside a branch or a loop");
+    fail("the shape ", bracketed(shapeOf(tensor)), " is needed before its sizes are bound");
   if (auto argument = dyn_cast<BlockArgument>(base); argument && !address)
     address = entry(offsetof(abi::Call, inputs), pointerType(), argument.getArgNumber());
   else if (auto constant = base.getDefiningOp<ConstantOp>())

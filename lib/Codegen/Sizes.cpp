@@ -33,24 +33,13 @@ struct BoundSizes::Range {
   Expr low, high;
 };
 
-/// Whether `holds` is true of every symbol in `size`.
-static bool allSymbols(const Dim &size, function_ref<bool(const std::string &)> holds) {
-  return llvm::all_of(size.terms(), [&](const Dim::Term &term) {
-    return llvm::all_of(term.atoms, [&](const auto &atom) {
-      return atom->kind == Dim::Kind::Symbol
-                 ? holds(atom->text)
-                 : allSymbols(atom->lhs, holds) && allSymbols(atom->rhs, holds);
-    });
-  });
-}
-
 BoundSizes::BoundSizes(func::FuncOp function) {
   std::vector<std::string> free = freeDimensions(hir::getInputs(function));
   auto isTaken = [&](const std::string &name) {
     return limits.contains(name) || llvm::is_contained(free, name);
   };
   function.walk([&](hir::BindSizeOp op) {
-    if (isTaken(op.getName().str()) || !allSymbols(op.getLimit().front(), isTaken))
+    if (isTaken(op.getName().str()) || !hir::allSymbols(op.getLimit().front(), isTaken))
       fail("expected the size '", op.getName().str(), "' to be new, and its limit to be known");
     limits[op.getName()] = op.getLimit().front();
   });
@@ -60,15 +49,13 @@ std::optional<Expr> BoundSizes::lookup(const std::string &name) const {
   if (!limits.contains(name))
     return std::nullopt;
   if (!values.contains(name))
-    fail("the size '", name,
-         "' depends on the data, and is needed where it is not known, "
-         "such as outside its branch or loop");
+    fail("the size '", name, "' is needed where it is not bound");
   return values.at(name);
 }
 
 bool BoundSizes::areKnown(const Shape &sizes) const {
   return llvm::all_of(sizes, [&](const Dim &size) {
-    return allSymbols(size, [&](const std::string &name) {
+    return hir::allSymbols(size, [&](const std::string &name) {
       return !limits.contains(name) || values.contains(name);
     });
   });

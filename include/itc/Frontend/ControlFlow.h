@@ -47,8 +47,7 @@ struct Recurrence {
   std::vector<hir::Activation> activations = {};
   std::optional<float> clip = {};
   bool reverse = false;
-  /// What follows the node's name in the names of the two layers. By default, nothing
-  /// or `_reverse`.
+  /// Ends the names of the two layers, after `.input` and `.state`.
   std::string suffix = reverse ? "_reverse" : "";
 };
 

@@ -26,6 +26,11 @@ TEST_F(Compiled, ScatterTakesRows) {
   run({noise({4, 19}), integers({3, 1, 3}), noise({3, 19})});
 }
 
+TEST_F(Compiled, GatherTakesAnAxisOfOneElement) {
+  compile({gather(input({1}), {input({n}, ElementType::I64)})});
+  EXPECT_THAT(run({floats({5}), integers({0, -1})})[0], ElementsAre(5, 5));
+}
+
 TEST_F(Compiled, SortIsStableAndPutsNaNLast) {
   Expr x = input({n});
   compile({argSort(x, 0), argSort(x, 0, /*descending=*/true)});

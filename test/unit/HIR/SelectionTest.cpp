@@ -46,6 +46,19 @@ TEST_F(Compiled, ASizeLeavesItsBranch) {
   EXPECT_THAT(run({floats({-1, 0, 0})})[0], ElementsAre(7));
 }
 
+TEST_F(Compiled, EachStepBindsItsOwnSize) {
+  Expr x = input({n, m});
+  auto rowsOfManyLengths = [&] {
+    loop(graph, {.sequences = {x}}, [](const Exprs &step) { return Exprs{flatNonZero(step[0])}; });
+  };
+  EXPECT_THAT(rowsOfManyLengths,
+              testing::ThrowsMessage<Error>(testing::HasSubstr("depends on data inside")));
+
+  compile(loop(graph, {.sequences = {x}},
+               [](const Exprs &step) { return Exprs{sum(flatNonZero(step[0]), {0})}; }));
+  EXPECT_THAT(run({floats({1, 1, 1, 0, 0, 0, 0, 0, 1}).reshaped({3, 3})})[0], ElementsAre(3, 0, 2));
+}
+
 TEST_F(Compiled, UniqueComparesWholeRows) {
   Distinct found = unique(input({n, 2}), 0, /*sorted=*/false);
   compile({found.values, found.firsts, found.inverse, found.counts});

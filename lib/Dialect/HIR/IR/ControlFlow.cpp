@@ -3,6 +3,8 @@
 #include "Constraints.h"
 #include "itc/Dialect/HIR/IR/Emitter.h"
 
+#include "llvm/ADT/StringSet.h"
+
 using namespace mlir;
 
 namespace itc::hir {
@@ -25,13 +27,34 @@ static bool yields(Region &region, TypeRange types) {
          llvm::equal(block.back().getOperandTypes(), types);
 }
 
+/// A shape among `types` that has a size which is known only inside `region`.
+static std::optional<Shape> findEscapingShape(Region &region, TypeRange types) {
+  llvm::StringSet<> bound;
+  region.walk([&](BindSizeOp op) { bound.insert(op.getName()); });
+  auto isOutside = [&](const Dim &extent) {
+    return allSymbols(extent, [&](const std::string &name) { return !bound.contains(name); });
+  };
+  for (Type type : types)
+    if (const Shape &shape = cast<TensorType>(type).getShape(); !llvm::all_of(shape, isOutside))
+      return shape;
+  return std::nullopt;
+}
+
+static bool keepsSizesInside(Operation *op, const char *label) {
+  return llvm::all_of(op->getRegions(), [&](Region &region) {
+    return Constraints(op).holds(label, !findEscapingShape(region, op->getResultTypes()),
+                                 "results without a size that a region binds");
+  });
+}
+
 LogicalResult IfOp::verify() {
   Constraints op(*this);
   return success(op.hasShape("C1", "the condition", getCondition(), {}) &&
                  op.holds("C2",
                           yields(getThenRegion(), getResultTypes()) &&
                               yields(getElseRegion(), getResultTypes()),
-                          "each region to yield the results' types"));
+                          "each region to yield the results' types") &&
+                 keepsSizesInside(*this, "C3"));
 }
 
 LogicalResult WhileOp::verify() {
@@ -59,7 +82,8 @@ LogicalResult WhileOp::verify() {
       op.holds("C4", llvm::equal(getBody().getArgumentTypes(), stepTypes(carried, getSequences())),
                "the region to take the carried values and a row of each sequence") &&
       op.holds("C4", yields(getRegion(), stepTypes(carried, getStacks())),
-               "the region to yield the carried values and a row of each stack"));
+               "the region to yield the carried values and a row of each stack") &&
+      keepsSizesInside(*this, "C5"));
 }
 
 LogicalResult BindSizeOp::verify() {
@@ -81,6 +105,13 @@ bool canHoist(Operation *op, Operation *to) {
 // Emitter
 //===----------------------------------------------------------------------===//
 
+static void refuseEscapingShapes(Region &region) {
+  if (std::optional<Shape> shape =
+          findEscapingShape(region, region.front().back().getOperandTypes()))
+    fail("expected a result whose shape is known at compile time, but ", bracketed(*shape),
+         " depends on data inside the branch or the loop");
+}
+
 void Emitter::within(Region &region, function_ref<void()> body) {
   OpBuilder::InsertionGuard guard(builder);
   builder.setInsertionPointToEnd(region.empty() ? &region.emplaceBlock() : &region.front());
@@ -92,8 +123,10 @@ void Emitter::yield(ValueRange values) { YieldOp::create(builder, location, valu
 SmallVector<Value> Emitter::branch(Value condition, Region &then, Region &otherwise) {
   OperationState state(location, IfOp::getOperationName(), condition,
                        then.front().back().getOperandTypes());
-  for (Region *region : {&then, &otherwise})
+  for (Region *region : {&then, &otherwise}) {
+    refuseEscapingShapes(*region);
     state.addRegion()->takeBody(*region);
+  }
   return builder.create(state)->getResults();
 }
 
@@ -126,6 +159,7 @@ SmallVector<Value> Emitter::loop(const Loop &header,
       types.push_back(index < carried ? typeOf(value) : typeOf(value).withShape(stackOf(value)));
     yield(results);
   });
+  refuseEscapingShapes(region);
   auto op = WhileOp::create(builder, location, types, header.carried, header.sequences,
                             header.limit ? DimsAttr::get(builder.getContext(), Shape{*header.limit})
                                          : nullptr,

@@ -14,6 +14,16 @@ bool provablyAtMost(const Dim &lhs, const Dim &rhs) {
   return (rhs - lhs).isNonNegative();
 }
 
+bool allSymbols(const Dim &size, llvm::function_ref<bool(const std::string &)> holds) {
+  return llvm::all_of(size.terms(), [&](const Dim::Term &term) {
+    return llvm::all_of(term.atoms, [&](const auto &atom) {
+      return atom->kind == Dim::Kind::Symbol
+                 ? holds(atom->text)
+                 : allSymbols(atom->lhs, holds) && allSymbols(atom->rhs, holds);
+    });
+  });
+}
+
 bool broadcastsTo(const Shape &from, const Shape &to) {
   return std::ranges::equal(from, to, [](const Dim &source, const Dim &target) {
     return source == target || source == 1;

@@ -59,7 +59,8 @@ static bool canScale(const Layer &layer, BinaryKind kind, const Tensor &factors)
 /// Folds `op`, which applies `constant` to `source`.
 static LogicalResult fold(BinaryOp op, Value source, Value constant, PatternRewriter &rewriter) {
   std::optional<Layer> layer = matchLayer(source);
-  if (!layer || source.getType() != op.getType())
+  // The layer moves to `op`, which must not take it into a loop.
+  if (!layer || source.getType() != op.getType() || layer->op->getBlock() != op->getBlock())
     return failure();
   std::optional<Tensor> channels = matchPerChannel(constant, shapeOf(op), layer->resultAxis);
   BinaryKind kind = op.getKind();

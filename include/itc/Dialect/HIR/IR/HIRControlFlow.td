@@ -12,6 +12,7 @@ def HIR_IfOp : HIR_Op<"if", [RecursiveMemoryEffects, NoRegionArguments]> {
 
     - (C1) The condition is a scalar.
     - (C2) Each region yields values of the results' types.
+    - (C3) No result has a size that a region binds.
 
     ```mlir
     %0 = hir.if %c : (!hir.tensor<[], i1>) -> !hir.tensor<[n], f32> {
@@ -43,6 +44,7 @@ def HIR_WhileOp : HIR_Op<"while", [RecursiveMemoryEffects, AttrSizedOperandSegme
     - (C2) A condition is a scalar `i1`.
     - (C3) Each sequence and each stack has `limit` rows.
     - (C4) The region's arguments, what it yields and the results have the types above.
+    - (C5) No result has a size that the region binds.
 
     ```mlir
     %total, %sums = hir.while limit [n] carrying (%zero) over (%x)

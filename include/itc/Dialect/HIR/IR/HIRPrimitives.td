@@ -46,8 +46,8 @@ def HIR_IotaOp : HIR_PureOp<"iota"> {
 def HIR_RequireOp : HIR_Op<"require"> {
   let summary = "A condition on the free dimensions";
   let description = [{
-    The model fails, before it computes anything, unless the first size is at
-    most the second. In `message`, `{0}` and `{1}` stand for their values.
+    The model fails, before its block computes anything with the sizes, unless the
+    first is at most the second. In `message`, `{0}` and `{1}` stand for their values.
 
     - (C1) `condition` holds two sizes.
 

@@ -15,6 +15,9 @@ inline bool provablyDifferent(const Dim &lhs, const Dim &rhs) {
   return provablyLess(lhs, rhs) || provablyLess(rhs, lhs);
 }
 
+/// Whether `holds` is true of every symbol in `size`.
+bool allSymbols(const Dim &size, llvm::function_ref<bool(const std::string &)> holds);
+
 /// Whether the ranks are equal, and each extent of `from` is that of `to` or 1.
 bool broadcastsTo(const Shape &from, const Shape &to);
 /// The smallest shape that both broadcast to, given that there is one.
