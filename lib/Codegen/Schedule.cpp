@@ -13,7 +13,27 @@ Dim codegen::byteSizeOf(Value tensor) {
   return product(shapeOf(tensor)) * byteWidth(typeOf(tensor).getHostType());
 }
 
+static void replaceByCopy(OpOperand &operand) {
+  mir::ExprBuilder builder(operand.getOwner()->getLoc(), operand.getOwner());
+  operand.set(buildCopy(builder, operand.get()));
+}
+
+/// Makes each output the whole of a tensor of its own, which can then be computed in the
+/// caller's buffer.
+static void separateOutputs(func::FuncOp function) {
+  DenseSet<Value> returned;
+  for (OpOperand &operand : function.front().getTerminator()->getOpOperands()) {
+    auto [base, layout] = Strided::of(operand.get());
+    bool computed = base.getDefiningOp() && !base.getDefiningOp<ConstantOp>();
+    bool whole =
+        layout.isDense() && layout.offset == 0 && product(layout.sizes) == product(shapeOf(base));
+    if (!computed || !whole || !returned.insert(base).second)
+      replaceByCopy(operand);
+  }
+}
+
 Schedule::Schedule(func::FuncOp function) {
+  separateOutputs(function);
   // Copies go before the op in hand, where the walks have been.
   function.walk([&](Operation *op) {
     if (isa<PadOp, ConcatOp, ScatterOp, TapOp>(op))
@@ -47,11 +67,6 @@ void Schedule::orderSteps(Block &block) {
         orderSteps(region.front());
   }
   steps[&block] = std::move(ordered);
-}
-
-static void replaceByCopy(OpOperand &operand) {
-  mir::ExprBuilder builder(operand.getOwner()->getLoc(), operand.getOwner());
-  operand.set(buildCopy(builder, operand.get()));
 }
 
 /// Whether a part's producer can write it into `whole`, and its other users can

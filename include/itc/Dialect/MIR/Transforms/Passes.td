@@ -12,9 +12,6 @@ def ExpandPass : Pass<"mir-expand", "::mlir::ModuleOp"> {
     them with their neighbours. The padding of convolutions and pools becomes
     `mir.pad`. A quantization moves above a max pool, which then reads a quarter of
     the bytes.
-
-    Afterwards every returned value is the whole of a tensor that the function
-    computes, and is returned once, so it can be computed in the caller's buffer.
   }];
   let dependentDialects = ["::itc::mir::MIRDialect"];
 }
