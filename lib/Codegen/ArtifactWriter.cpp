@@ -97,6 +97,7 @@ static Json describeLayers(ModuleOp module, function_ref<Json(mir::WeightOp)> st
     entry["stored_bits"] = storedBits(weight);
     entry["activation_bits"] =
         mir::typeOf(layer.getInput()).getHostType() == ElementType::U8 ? 8 : 32;
+    entry["activation_error"] = toJson(weight.getActivationErrorAttr());
     entry["reason"] = toJson(weight.getReasonAttr());
   }
   return list;

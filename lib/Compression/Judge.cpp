@@ -68,11 +68,15 @@ double Judge::inCommonUnits(const ErrorSum &sum, double error) const {
   return error / sum.criterion.toAdditive(sum.criterion.limit) * limit();
 }
 
-double Judge::steadyError() const {
-  double total = 0;
-  for (const ErrorSum &sum : sums)
-    total += inCommonUnits(sum, sum.steadyMean());
-  return total;
+std::vector<double> Judge::steadyErrors() const {
+  std::vector<double> totals;
+  for (const ErrorSum &sum : sums) {
+    std::vector<double> errors = sum.steadyErrors();
+    totals.resize(errors.size());
+    for (auto [total, error] : llvm::zip(totals, errors))
+      total += inCommonUnits(sum, error);
+  }
+  return totals;
 }
 
 double Judge::upperBound() const {

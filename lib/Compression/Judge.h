@@ -19,8 +19,8 @@ public:
   /// The first judged output's limit, as an additive error. Errors of the whole model are
   /// in these units: another output's counts by its share of its own limit.
   double limit() const { return sums.front().criterion.toAdditive(sums.front().criterion.limit); }
-  /// The sum of all outputs' `ErrorSum::steadyMean`.
-  double steadyError() const;
+  /// For each sample, the sum of all outputs' `ErrorSum::steadyErrors`.
+  std::vector<double> steadyErrors() const;
   /// The largest of the outputs' `ErrorSum::upperBound`.
   double upperBound() const;
   /// The output that is furthest over its limit.

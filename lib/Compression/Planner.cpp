@@ -63,11 +63,11 @@ Planner::Planner(ModuleOp module, const Request &request, double errorLimit) {
 }
 
 double Planner::levelForBytes(double bytes) const {
-  return findLevel([&](double level) { return plan(level).bytes < bytes; });
+  return findLevel([&](double level) { return plan(level).bytes < bytes; }).second;
 }
 
 double Planner::levelForError(double error) const {
-  return findLevel([&](double level) { return plan(level).error > error; });
+  return findLevel([&](double level) { return plan(level).error > error; }).first;
 }
 
 void Planner::apply(ModuleOp module, double level) const {

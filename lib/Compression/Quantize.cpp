@@ -87,7 +87,7 @@ static Value prepareInput(ExprBuilder &builder, LayerOpInterface layer,
   hir::TensorType scales =
       typeOf(input).withShape(hir::withExtent(shapeOf(input), bytes.getRank() - 1, 1));
   auto rows = QuantizeRowsOp::create(builder, bytes, scales, input,
-                                     constantOf(builder, scheme.centers), gains);
+                                     constantOf(builder, scheme.centers), gains, scheme.zeroPoint);
   layer.getInputOperand().set(rows.getResult());
   return rows.getScale();
 }

@@ -15,22 +15,28 @@ static constexpr double noiseShare = 0.02;
 /// Probes run on as many samples as take about this many multiplications, within bounds.
 static constexpr double workPerProbe = 1.5e10;
 static constexpr int64_t leastSamples = 8, mostSamples = 32;
+static constexpr int64_t candidatesPerSample = 12;
+
+/// An error for each sample.
+using Errors = std::vector<double>;
 
 namespace {
 class Prober {
 public:
   Prober(Probe &probe, const Judge &judge, double workPerSample);
 
-  double weightError(WeightOp weight, const WeightStatistics &statistics, bool isOnlyLookedUp);
-  double activationError(const WeightStatistics &statistics);
+  Errors weightError(WeightOp weight, const WeightStatistics &statistics, bool isOnlyLookedUp);
+  Errors activationError(const WeightStatistics &statistics);
 
 private:
-  double measure(const Probe::Watcher &watcher);
+  Errors measure(const Probe::Watcher &watcher);
 
   Probe &probe;
   const Judge &judge;
   std::vector<Sample> samples;
   std::vector<std::vector<Tensor>> references;
+  /// The error of a typical sample, against that of the chosen ones.
+  double typicalShare = 1;
   Random random{0};
 };
 } // namespace
@@ -39,17 +45,37 @@ Prober::Prober(Probe &probe, const Judge &judge, double workPerSample)
     : probe(probe), judge(judge) {
   auto count = static_cast<int64_t>(
       std::clamp<double>(workPerProbe / std::max(workPerSample, 1.0), leastSamples, mostSamples));
-  probe.samples().fitting.spread(count).forEach([&](int64_t, const Sample &sample) {
-    samples.push_back(sample);
-    references.push_back(probe.run(sample));
+  bool hasClasses = judge.outputs().front().criterion.metric == Metric::KL;
+  DataSet candidates =
+      probe.samples().fitting.spread(hasClasses ? candidatesPerSample * count : count);
+
+  // Noise barely moves a classifier that is sure, so the probes go where the error will arise.
+  std::vector<std::pair<double, int64_t>> doubts;
+  candidates.forEach([&](int64_t index, const Sample &sample) {
+    Judge tally = judge;
+    std::vector<Tensor> outputs = probe.run(sample);
+    tally.add(outputs, outputs);
+    doubts.emplace_back(tally.outputs().front().meanUncertainty(), index);
   });
+  std::ranges::sort(doubts, std::greater());
+  auto meanDoubt = [&] {
+    return llvm::sum_of(llvm::make_first_range(doubts)) / static_cast<double>(doubts.size());
+  };
+  double overall = meanDoubt();
+  doubts.resize(std::min<size_t>(doubts.size(), count));
+  typicalShare = overall / meanDoubt();
+  for (int64_t index : llvm::make_second_range(doubts))
+    references.push_back(probe.run(samples.emplace_back(candidates.entries[index].load())));
 }
 
-double Prober::measure(const Probe::Watcher &watcher) {
+Errors Prober::measure(const Probe::Watcher &watcher) {
   Judge tally = judge;
   for (auto [sample, reference] : llvm::zip(samples, references))
     tally.add(reference, probe.run(sample, watcher));
-  return tally.steadyError();
+  Errors errors = tally.steadyErrors();
+  for (double &error : errors)
+    error *= typicalShare;
+  return errors;
 }
 
 static const UseStatistics *findUse(const WeightStatistics &statistics, size_t layer) {
@@ -57,7 +83,7 @@ static const UseStatistics *findUse(const WeightStatistics &statistics, size_t l
   return use == statistics.uses.end() ? nullptr : &*use;
 }
 
-double Prober::weightError(WeightOp weight, const WeightStatistics &statistics,
+Errors Prober::weightError(WeightOp weight, const WeightStatistics &statistics,
                            bool isOnlyLookedUp) {
   Tensor clean = weight.getTensor();
   auto strength = static_cast<float>(noiseShare * rootMeanSquare(asMatrix(clean).values));
@@ -83,20 +109,34 @@ double Prober::weightError(WeightOp weight, const WeightStatistics &statistics,
   std::ranges::transform(matrix.values, clean.values<float>(), noise.values<float>().begin(),
                          std::plus());
   probe.replaceWeight(weight, noise);
-  double error = measure({});
+  Errors errors = measure({});
 
   probe.replaceWeight(weight, clean);
   for (const UseStatistics &use : statistics.uses)
     if (!use.means.empty())
       probe.shiftBias(use.layer, {});
-  return error;
+  return errors;
 }
 
-double Prober::activationError(const WeightStatistics &statistics) {
+Errors Prober::activationError(const WeightStatistics &statistics) {
   return measure({.onInput = [&](size_t layer, const Tensor &input) {
     if (const UseStatistics *use = findUse(statistics, layer); use && use->scheme)
       use->scheme->simulate(input.values<float>());
   }});
+}
+
+/// A share for each sample, by which all have the same say in how layers compare, and the
+/// errors still add up to their mean. Otherwise one or two samples would decide.
+static std::vector<double> equalizingShares(ArrayRef<Errors> layers) {
+  std::vector<double> totals(layers.empty() ? 0 : layers.front().size());
+  for (const Errors &errors : layers)
+    for (auto [total, error] : llvm::zip(totals, errors))
+      total += std::isfinite(error) ? error : 0;
+  auto moved = static_cast<double>(llvm::count_if(totals, [](double total) { return total > 0; }));
+  double mean = llvm::sum_of(totals) / static_cast<double>(totals.size());
+  for (double &total : totals)
+    total = total > 0 ? mean / moved / total : 1 / static_cast<double>(totals.size());
+  return totals;
 }
 
 void itc::measureSensitivity(ModuleOp module, Probe &probe, const Statistics &statistics,
@@ -117,16 +157,26 @@ void itc::measureSensitivity(ModuleOp module, Probe &probe, const Statistics &st
 
   Prober prober(probe, judge, totalWork);
   Progress progress("probing sensitivity", std::ssize(weights));
+  std::vector<Errors> ofWeights, ofActivations;
   for (WeightOp weight : weights) {
     const WeightStatistics &seen = statistics.at(weight.getName());
-    double error = prober.weightError(weight, seen, llvm::all_of(seen.uses, isLookup));
-    weight.setSensitivityAttr(builder.getF64FloatAttr(error / square(noiseShare)));
-    weight.removeActivationErrorAttr();
-    bool fitsSums = weight.getSize() / weight.getExtents().front() <= mostIntegerDepth;
-    if (fitsSums && !llvm::all_of(seen.uses, isLookup) &&
+    bool isTable = llvm::all_of(seen.uses, isLookup);
+    bool takesBytes =
+        !isTable && weight.getSize() / weight.getExtents().front() <= mostIntegerDepth &&
         llvm::all_of(seen.uses,
-                     [&](const UseStatistics &use) { return isLookup(use) || use.scheme; }))
-      weight.setActivationErrorAttr(builder.getF64FloatAttr(prober.activationError(seen)));
+                     [&](const UseStatistics &use) { return isLookup(use) || use.scheme; });
+    ofWeights.push_back(prober.weightError(weight, seen, isTable));
+    ofActivations.push_back(takesBytes ? prober.activationError(seen) : Errors());
     progress.advance();
+  }
+
+  std::vector<double> shares = equalizingShares(ofWeights);
+  auto pooled = [&](const Errors &errors) {
+    return std::inner_product(errors.begin(), errors.end(), shares.begin(), 0.0);
+  };
+  for (auto [weight, noise, rounding] : llvm::zip(weights, ofWeights, ofActivations)) {
+    weight.setSensitivityAttr(builder.getF64FloatAttr(pooled(noise) / square(noiseShare)));
+    weight.setActivationErrorAttr(rounding.empty() ? nullptr
+                                                   : builder.getF64FloatAttr(pooled(rounding)));
   }
 }

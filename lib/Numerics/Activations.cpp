@@ -6,6 +6,7 @@ using namespace itc;
 
 /// Gains keep so many significant bits.
 static constexpr int gainBits = 4;
+static constexpr int64_t mostExamples = 128;
 
 bool itc::allFinite(std::span<const float> values) {
   unsigned bad = 0;
@@ -24,6 +25,10 @@ void ChannelStatistics::add(std::span<const float> values) {
     if (!allFinite(row))
       continue;
     ++rows;
+    if (std::ssize(examples) < mostExamples)
+      examples.emplace_back(row.begin(), row.end());
+    else if (int64_t slot = random.below(rows); slot < mostExamples)
+      examples[slot].assign(row.begin(), row.end());
     for (size_t channel = 0; channel < width; ++channel) {
       float value = row[channel];
       lowest[channel] = value < lowest[channel] ? value : lowest[channel];
@@ -69,6 +74,16 @@ ActivationScheme ActivationScheme::dynamic(const ChannelStatistics &statistics, 
     if (balanced)
       scheme.gains[channel] = roundUpToBits(std::sqrt(typical / deviations[channel]), gainBits);
   }
+
+  // What follows a ReLU or a GELU is nearly all on one side, and gains a bit from this.
+  auto noise = [&](int zeroPoint) {
+    scheme.zeroPoint = zeroPoint;
+    double sum = 0;
+    for (const Floats &row : statistics.examples)
+      sum += square(scheme.scaleOf(row));
+    return sum;
+  };
+  scheme.zeroPoint = std::ranges::min({128, 96, 160, 64, 192, 32, 224, 16, 240}, {}, noise);
   return scheme;
 }
 
@@ -95,15 +110,23 @@ ActivationScheme ActivationScheme::fixed(const ChannelStatistics &statistics, do
   return scheme;
 }
 
+float ActivationScheme::scaleOf(std::span<const float> row) const {
+  float lowest = 0, highest = 0;
+  for (size_t channel = 0; channel < row.size(); ++channel) {
+    float value = (row[channel] - centers[channel]) * gains[channel];
+    lowest = std::min(lowest, value);
+    highest = std::max(highest, value);
+  }
+  return std::max({lowest / static_cast<float>(-zeroPoint),
+                   highest / static_cast<float>(255 - zeroPoint), 1e-30F});
+}
+
 void ActivationScheme::simulate(std::span<float> values) const {
   size_t width = gains.size();
   auto zero = static_cast<float>(zeroPoint);
   for (size_t first = 0; first < values.size(); first += width) {
     std::span<float> row = values.subspan(first, width);
-    float largest = 1e-30F;
-    for (size_t channel = 0; perRow && channel < width; ++channel)
-      largest = std::max(largest, std::abs((row[channel] - centers[channel]) * gains[channel]));
-    float rowGain = perRow ? 127 / largest : 1;
+    float rowGain = perRow ? 1 / scaleOf(row) : 1;
     for (size_t channel = 0; channel < width; ++channel) {
       float gain = gains[channel] * rowGain;
       float level = std::nearbyint((row[channel] - centers[channel]) * gain);

@@ -130,11 +130,11 @@ Plan itc::planAtLevel(std::span<const LayerFacts> layers, double level,
   return plan;
 }
 
-double itc::findLevel(const std::function<bool(double)> &isPast) {
+std::pair<double, double> itc::findLevel(const std::function<bool(double)> &isPast) {
   double low = lowestLevel, high = highestLevel;
   while (high > low * 1.0001) {
     double middle = std::sqrt(low * high);
     (isPast(middle) ? high : low) = middle;
   }
-  return high == highestLevel ? high : low;
+  return {low, high};
 }

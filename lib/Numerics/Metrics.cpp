@@ -45,7 +45,7 @@ static ArrayXd logitsOf(const Tensor &output, int64_t first, int64_t classes, in
   return areProbabilities ? ArrayXd((row < 1e-12).select(1e-12, row).log()) : row;
 }
 
-void ErrorSum::addClasses(const Tensor &reference, const Tensor &candidate, Sample &sample) {
+void ErrorSum::addClasses(const Tensor &reference, const Tensor &candidate, Sample &sample) const {
   int64_t axis = criterion.probabilityAxis.value_or(reference.rank() - 1);
   int64_t classes = axis < 0 ? 1 : reference.shape()[axis];
   int64_t stride = axis < 0 ? 1 : denseStrides(reference.shape())[axis];
@@ -62,7 +62,7 @@ void ErrorSum::addClasses(const Tensor &reference, const Tensor &candidate, Samp
       continue;
     ++sample.weight;
     if (!isUsable(after)) {
-      sample.error = logitChange = INFINITY;
+      sample.error = INFINITY;
       continue;
     }
     before = logSoftmax(before);
@@ -73,8 +73,8 @@ void ErrorSum::addClasses(const Tensor &reference, const Tensor &candidate, Samp
     // is taken under a softer distribution, and as if every row were equally uncertain.
     ArrayXd soft = logSoftmax(before / 2).exp();
     double variance = (soft * (change - (soft * change).sum()).square()).sum();
-    logitChange += variance / std::max(1 - soft.square().sum(), 1e-9);
-    uncertainty += std::max(1 - (2 * before).exp().sum(), 1e-3);
+    sample.logitChange += variance / std::max(1 - soft.square().sum(), 1e-9);
+    sample.uncertainty += std::max(1 - (2 * before).exp().sum(), 1e-6);
   }
 }
 
@@ -82,7 +82,7 @@ void ErrorSum::add(const Tensor &reference, const Tensor &candidate) {
   Sample &sample = samples.emplace_back();
   if (reference.shape() != candidate.shape()) {
     sample.weight = static_cast<double>(std::max(reference.size(), candidate.size()));
-    sample.error = logitChange = criterion.metric == Metric::Mismatch ? sample.weight : INFINITY;
+    sample.error = criterion.metric == Metric::Mismatch ? sample.weight : INFINITY;
     return;
   }
   if (criterion.metric == Metric::KL) {
@@ -132,9 +132,20 @@ double ErrorSum::upperBound() const {
   return ratio + quantile * standardError;
 }
 
-double ErrorSum::steadyMean() const {
+std::vector<double> ErrorSum::steadyErrors() const {
+  double weight = total(samples, &Sample::weight) / static_cast<double>(samples.size());
+  std::vector<double> errors;
+  for (const Sample &sample : samples) {
+    bool hasClasses = sample.uncertainty > 0 && std::isfinite(sample.error);
+    double error =
+        hasClasses ? 0.5 * sample.logitChange * sample.uncertainty / sample.weight : sample.error;
+    errors.push_back(error / (weight > 0 ? weight : 1));
+  }
+  return errors;
+}
+
+double ErrorSum::meanUncertainty() const {
   double rows = total(samples, &Sample::weight);
-  if (criterion.metric != Metric::KL || rows == 0 || std::isinf(logitChange))
-    return mean();
-  return 0.5 * (logitChange / rows) * (uncertainty / rows);
+  return criterion.metric == Metric::KL && rows > 0 ? total(samples, &Sample::uncertainty) / rows
+                                                    : 1;
 }

@@ -35,11 +35,10 @@ static float peakOf(std::span<const float> row, int64_t pairRun) {
 }
 
 double itc::finestStep(const WeightMatrix &weights, const StepShape &shape, int64_t pairRun) {
-  Floats steps(weights.rows);
+  double sum = 0;
   for (int64_t row = 0; row < weights.rows; ++row)
-    steps[row] =
-        peakOf(balancedRow(weights, shape, row), pairRun) / fullScale / shape.rowFactors[row];
-  return rootMeanSquare(steps);
+    sum += peakOf(balancedRow(weights, shape, row), pairRun) / fullScale / shape.rowFactors[row];
+  return sum / static_cast<double>(weights.rows);
 }
 
 bool itc::fitsHalf(std::span<const float> weights) {

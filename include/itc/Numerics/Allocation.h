@@ -59,8 +59,9 @@ inline constexpr double lowestLevel = 1e-30, highestLevel = 1e10;
 
 Plan planAtLevel(std::span<const LayerFacts> layers, double level, const AllocationPolicy &policy);
 
-/// The level at which `isPast`, false for low levels and true for high ones, turns.
-double findLevel(const std::function<bool(double level)> &isPast);
+/// The levels just below and just above where `isPast`, false for low levels and true for high
+/// ones, turns. Plans jump where a layer changes its type, so the side matters.
+std::pair<double, double> findLevel(const std::function<bool(double level)> &isPast);
 
 /// The bits that the IDM asks for at a level, and the class that they put a layer in.
 double idealBits(double idm, double level);

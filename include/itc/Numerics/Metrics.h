@@ -43,21 +43,24 @@ public:
   double mean() const;
   /// What the mean over unseen samples stays under, 19 times in 20.
   double upperBound() const;
-  /// An estimate of a small error that is steady on few samples. True KL is ruled by the
-  /// samples near a decision, so this weighs each sample's logits alike.
-  double steadyMean() const;
+  /// An estimate of each sample's error, for small errors, in the units of `mean`. True KL
+  /// hangs on the one or two likeliest classes, so this weighs a row's logits more evenly.
+  std::vector<double> steadyErrors() const;
+  /// How far the reference's classes are from being decided, on average, from 0 to 1. Other
+  /// metrics than KL give 1.
+  double meanUncertainty() const;
 
   const Criterion criterion;
 
 private:
   struct Sample {
     double error = 0, weight = 0;
+    /// Sums over rows of classes.
+    double logitChange = 0, uncertainty = 0;
   };
-  void addClasses(const Tensor &reference, const Tensor &candidate, Sample &sample);
+  void addClasses(const Tensor &reference, const Tensor &candidate, Sample &sample) const;
 
   std::vector<Sample> samples;
-  /// Sums over rows of classes, for `steadyMean`.
-  double logitChange = 0, uncertainty = 0;
 };
 
 } // namespace itc

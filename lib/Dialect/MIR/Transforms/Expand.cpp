@@ -52,13 +52,14 @@ static void expand(ExprBuilder &builder, QuantizeRowsOp op) {
   const Shape &domain = shapeOf(op.getInput());
   auto body = [&](Exprs in) -> SmallVector<Expr> {
     Expr value = (in[0] - in[1]) * in[2];
+    auto zero = static_cast<double>(op.getZeroPoint());
+    Expr needed = value * select(value < 0, -1 / zero,
+                                 constant(builder, builder.getF32Type(), 1 / (255 - zero)));
     // Magnitudes order as their bits do, with NaN on top: it reaches the scale.
-    Expr magnitude = value.convert<arith::BitcastOp>(builder.getI32Type()) & INT32_MAX;
-    Expr largest = reduce(builder, vector::CombiningKind::MAXUI, magnitude)
-                       .convert<arith::BitcastOp>(builder.getF32Type());
-    Expr gain = 127 / max(largest, 1e-30);
-    return {roundToByte(builder, fma(value, gain, QuantizeRowsOp::zeroPoint)),
-            largest * (1.0 / 127)};
+    Expr bits = needed.convert<arith::BitcastOp>(builder.getI32Type()) & INT32_MAX;
+    Expr scale = reduce(builder, vector::CombiningKind::MAXUI, bits)
+                     .convert<arith::BitcastOp>(builder.getF32Type());
+    return {roundToByte(builder, fma(value, 1 / max(scale, 1e-30), zero)), scale};
   };
   replace(op, buildMap(builder, domain, std::ssize(domain) - 1, op->getOperands(),
                        op->getResultTypes(), body)
@@ -122,18 +123,6 @@ static void expand(ExprBuilder &builder, PoolOp op) {
   splitPadding(builder, op, op.getWindow(), lowest ? -std::numeric_limits<double>::infinity() : 0);
 }
 
-static void expand(ExprBuilder &builder, func::ReturnOp op) {
-  DenseSet<Value> returned;
-  for (OpOperand &operand : op->getOpOperands()) {
-    auto [base, layout] = Strided::of(operand.get());
-    bool computed = base.getDefiningOp() && !base.getDefiningOp<ConstantOp>();
-    bool whole =
-        layout.isDense() && layout.offset == 0 && product(layout.sizes) == product(shapeOf(base));
-    if (!computed || !whole || !returned.insert(base).second)
-      operand.set(buildCopy(builder, operand.get()));
-  }
-}
-
 namespace {
 struct Expand : mir::impl::ExpandPassBase<Expand> {
   void runOnOperation() override {
@@ -143,7 +132,7 @@ struct Expand : mir::impl::ExpandPassBase<Expand> {
     module.walk([](Operation *op) {
       ExprBuilder builder(op->getLoc(), op);
       llvm::TypeSwitch<Operation *>(op)
-          .Case<QuantizeOp, QuantizeRowsOp, EmbeddingOp, ConvOp, PoolOp, func::ReturnOp>(
+          .Case<QuantizeOp, QuantizeRowsOp, EmbeddingOp, ConvOp, PoolOp>(
               [&](auto typed) { expand(builder, typed); });
     });
   }

@@ -142,8 +142,8 @@ def MIR_QuantizeOp : MIR_Op<"quantize", [Pure]> {
 def MIR_QuantizeRowsOp : MIR_Op<"quantize_rows", [Pure]> {
   let summary = "Activations to bytes, with a scale for each row";
   let description = [{
-    With `v = (input - center) * gain`, a row's `scale` is its largest `|v|` over 127,
-    and `result` is the byte nearest to `v / scale + 128`. No row depends on another.
+    With `v = (input - center) * gain`, `result` is the byte nearest to `v / scale + zero_point`,
+    and a row's `scale` is the least with which all of it fits. No row depends on another.
 
     - (C1) As for `mir.quantize`. The center is `[C]` and the scale `[..., 1]`.
 
@@ -153,9 +153,10 @@ def MIR_QuantizeRowsOp : MIR_Op<"quantize_rows", [Pure]> {
         -> (!hir.tensor<[n, 8], ui8>, !hir.tensor<[n, 1], f32>)
     ```
   }];
-  let arguments = (ins HIR_Tensor:$input, HIR_Tensor:$center, HIR_Tensor:$gain);
+  let arguments = (ins HIR_Tensor:$input, HIR_Tensor:$center, HIR_Tensor:$gain,
+                       DefaultValuedAttr<ConfinedAttr<I64Attr, [IntMinValue<1>, IntMaxValue<254>]>,
+                                         "128">:$zero_point);
   let results = (outs HIR_Tensor:$result, HIR_Tensor:$scale);
   let assemblyFormat = "$input `center` $center `gain` $gain attr-dict `:` functional-type(operands, results)";
-  let extraClassDeclaration = [{ static constexpr int64_t zeroPoint = 128; }];
   let hasVerifier = 1;
 }
