@@ -1,6 +1,5 @@
 """Tells lit where the tests and the tools are."""
 
-# ruff: noqa: F821
 import os
 from pathlib import Path
 

@@ -1,0 +1,1 @@
+itc_unit_tests(Compression RequestTest.cpp LINK ITCCompression)

@@ -1,0 +1,6 @@
+itc_unit_tests(Numerics
+  ActivationsTest.cpp
+  AllocationTest.cpp
+  MetricsTest.cpp
+  RoundingTest.cpp
+  LINK ITCNumerics)

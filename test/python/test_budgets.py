@@ -1,0 +1,160 @@
+"""Each budget keeps its word, judged on inputs that the compiler has not seen."""
+
+import json
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+import itc
+from driving import command, compile_model, relative_error, write_data, write_model
+
+WEIGHTS = 3 * 192 * 192
+
+
+@pytest.fixture
+def model(normal):
+    """`loud` and `quiet` are alike, but the second reaches the output a sixteenth as strongly."""
+    text = """(float[B,192] x) => (float[B,192] y) {
+        loud = MatMul(x, A) quiet = MatMul(x, Q) t = Tanh(quiet) s = Mul(t, sixteenth)
+        sum = Add(loud, s) r = Relu(sum) y = MatMul(r, H) }"""
+    weights = {name: normal(192, 192) / 14 for name in "AQH"}
+    return write_model(text, sixteenth=np.float32(1 / 16), **weights)
+
+
+@pytest.fixture
+def data(normal):
+    return ("--calibration", write_data(x=normal(400, 192)))
+
+
+def test_ratio_is_met_and_used(model, data, normal):
+    report = compile_model(model, *data, "--ratio", 8)
+    assert report["original_bytes"] == 4 * WEIGHTS
+    assert 8 <= report["ratio"] <= 8.1
+    measured = relative_error(model, x=normal(500, 192))
+    assert measured == pytest.approx(report["error"]["value"], rel=0.1)
+
+
+def test_the_idm_gives_the_quiet_layer_fewer_bits(model, data, normal):
+    loud, quiet, _ = layers = compile_model(model, *data, "--ratio", 7)["layers"]
+    for layer in layers:
+        idm = layer["entropy"] * layer["sensitivity"] / layer["weights"] / (1 + layer["redundancy"])
+        assert layer["idm"] == pytest.approx(idm, rel=0.01)
+    assert loud["stored_bits"] > quiet["stored_bits"] + 2.5
+    compile_model(model, *data, "--bits", 5, output="uniform.itc")
+    assert Path("model.itc").stat().st_size < 1.05 * Path("uniform.itc").stat().st_size
+    x = normal(500, 192)
+    assert relative_error(model, x=x) < 0.8 * relative_error(model, "uniform.itc", x=x)
+
+
+def test_max_size_counts_the_whole_file(model, data):
+    report = compile_model(model, *data, "--max-size", "70kB")
+    assert 0.98 * 70_000 <= Path("model.itc").stat().st_size == report["artifact_bytes"] <= 70_000
+
+
+@pytest.mark.parametrize(
+    "flags, limit", [((), 0.02), (("--max-error", 0.1), 0.1), (("--max-error", "y=0.001"), 0.001)]
+)
+def test_an_error_budget_holds(model, data, normal, flags, limit):
+    report = compile_model(model, *data, *flags)
+    assert (report["error"]["metric"], report["error"]["data"]) == ("relative", "calibration")
+    assert relative_error(model, x=normal(500, 192)) <= 1.02 * limit
+    assert limit < 0.01 or report["error"]["value"] >= 0.8 * limit
+
+
+@pytest.mark.parametrize("bits, bound", [(2, 0.75), (4, 0.17), (8, 0.012), (16, 1e-3), (32, 1e-6)])
+def test_one_width(model, normal, bits, bound):
+    report = compile_model(model, "--bits", bits)
+    assert [(layer["bits"], layer["activation_bits"]) for layer in report["layers"]] == [
+        (bits, 32)
+    ] * 3
+    assert report["weight_bytes"] <= WEIGHTS * (bits + 0.1) / 8
+    assert relative_error(model, x=normal(50, 192)) <= bound
+
+
+def test_the_default_without_data_is_8_bits_and_unverified(model):
+    report = compile_model(model)
+    assert [(layer["bits"], layer["activation_bits"]) for layer in report["layers"]] == [
+        (8, 32)
+    ] * 3
+    assert report["error"]["data"] == "generated"
+    assert "unverified" in command("itc", "inspect", "model.itc").stdout
+
+
+def test_the_default_without_data_widens_what_8_bits_spoil(normal):
+    # The output is a small difference of two large terms.
+    first = normal(64, 64)
+    text = "(float[B,64] x) => (float[B,64] y) { a = MatMul(x, A) b = MatMul(x, C) y = Sub(a, b) }"
+    model = write_model(text, A=first, C=first + normal(64, 64) / 10)
+    assert [layer["bits"] for layer in compile_model(model)["layers"]] == [16, 16]
+    assert relative_error(model, x=normal(50, 64)) <= 0.02
+
+
+def test_a_size_budget_works_without_data(model):
+    assert 6 <= compile_model(model, "--ratio", 6)["ratio"] <= 6.1
+
+
+def test_activations_are_bytes_unless_accuracy_is_preferred(model, data):
+    for preference, bits in ("speed", 8), ("accuracy", 32):
+        report = compile_model(model, *data, "--ratio", 8, "--prefer", preference)
+        assert [layer["activation_bits"] for layer in report["layers"]] == [bits] * 3
+
+
+def test_a_pin_holds_under_a_budget(model, data):
+    report = compile_model(model, *data, "--ratio", 4, "--layer", "q*=16")
+    assert report["layers"][1]["bits"] == 16
+    assert report["ratio"] >= 4
+
+
+@pytest.mark.parametrize(
+    "flags", [("--max-size", "1kB"), ("--ratio", 60), ("--ratio", 8, "--max-error", 0.001)]
+)
+def test_an_impossible_budget_exits_1_and_touches_nothing(model, data, flags):
+    Path("model.itc").write_text("earlier")
+    done = command("itc", "compile", model, "-o", "model.itc", "--json", *data, *flags, status=1)
+    assert json.loads(done.stdout)["message"] in done.stderr
+    assert Path("model.itc").read_text() == "earlier"
+    assert sorted(path.name for path in Path().iterdir()) == ["data.npz", "model.itc", "model.onnx"]
+
+
+def test_rows_of_an_embedding_get_bits_by_their_use(normal):
+    table = normal(2000, 64)
+    model = write_model("(int64[B,20] ids) => (float[B,20,64] y) { y = Gather(E, ids) }", E=table)
+    common = np.arange(20)[None]
+    compile_model(model, "--calibration", write_data(ids=common.repeat(16, 0)), "--ratio", 8)
+    assert relative_error(model, ids=common) < 0.2 * relative_error(model, ids=common + 100) < 0.02
+
+
+def test_a_residual_network_in_bytes(normal):
+    text = """(float[B,3,16,16] x) => (float[B,10] y) {
+        a = Conv<pads=[1,1,1,1]>(x, A) r = Relu(a) p = MaxPool<kernel_shape=[3,3], strides=[2,2], pads=[1,1,1,1]>(r)
+        d = Conv<pads=[1,1,1,1], group=24>(p, D) c = Conv<pads=[1,1,1,1]>(d, C) s = Add(c, p)
+        f = Flatten(s) y = MatMul(f, H) }"""
+    weights = {
+        "A": normal(24, 3, 3, 3),
+        "D": normal(24, 1, 3, 3) / 3,
+        "C": normal(24, 24, 3, 3) / 15,
+    }
+    model = write_model(text, H=normal(1536, 10), **weights)
+    report = compile_model(
+        model,
+        "--calibration",
+        write_data(x=normal(128, 3, 16, 16)),
+        "--bits",
+        6,
+        "--max-error",
+        0.1,
+    )
+    assert [layer["activation_bits"] for layer in report["layers"]] == [8] * 4
+    assert relative_error(model, x=normal(40, 3, 16, 16)) <= 0.06
+
+
+def test_a_row_does_not_depend_on_its_batch(model, data, normal):
+    compile_model(model, *data, "--ratio", 8)
+    x = normal(8, 192) * np.float32([1, 1000, 0, 1, 1, 1, 1, 1])[:, None]
+    x[3, 0] = np.nan
+    run = itc.load("model.itc").run
+    together = run({"x": x})["y"]
+    np.testing.assert_array_equal(together[0], run({"x": x[:1]})["y"][0])
+    assert np.isnan(together[3]).all()
+    assert np.isfinite(np.delete(together, 3, 0)).all()

@@ -1,0 +1,58 @@
+//===- MetricsTest.cpp - Errors against values worked by hand -------------===//
+
+#include "itc/Numerics/Metrics.h"
+
+#include "itc/Numerics/Basics.h"
+
+#include <gtest/gtest.h>
+
+using namespace itc;
+
+static double errorOf(const Criterion &criterion, const Extents &shape, const Floats &reference,
+                      const Floats &candidate) {
+  ErrorSum sum(criterion);
+  sum.add(Tensor::floats(reference).reshaped(shape), Tensor::floats(candidate).reshaped(shape));
+  return criterion.fromAdditive(sum.mean());
+}
+
+TEST(Metrics, Relative) {
+  Criterion relative;
+  EXPECT_NEAR(errorOf(relative, {2}, {3, 4}, {3, 5}), 0.2, 1e-12);
+  EXPECT_NEAR(errorOf(relative, {2}, {0, 0}, {3, 4}), 5, 1e-12);
+  EXPECT_EQ(errorOf(relative, {2}, {NAN, 1}, {7, 1}), 0);
+  EXPECT_EQ(errorOf(relative, {2}, {1, 1}, {NAN, 1}), INFINITY);
+}
+
+TEST(Metrics, EverySpellingOfTwoClassesHasOneKL) {
+  double expected = 0.5 * std::log(0.5 / 0.25) + 0.5 * std::log(0.5 / 0.75);
+  float logOdds = std::log(3.0F);
+  EXPECT_NEAR(errorOf({.metric = Metric::KL}, {1, 2}, {5, 5}, {0, logOdds}), expected, 1e-6);
+  EXPECT_NEAR(errorOf({.metric = Metric::KL}, {1, 1}, {0}, {logOdds}), expected, 1e-6);
+  EXPECT_NEAR(errorOf({.metric = Metric::KL, .probabilityAxis = -1}, {2}, {0.5, 0.5}, {0.75, 0.25}),
+              expected, 1e-6);
+  EXPECT_NEAR(errorOf({.metric = Metric::KL, .probabilityAxis = 0}, {2, 2}, {0.5, 0.5, 0.5, 0.5},
+                      {0.25, 0.25, 0.75, 0.75}),
+              expected, 1e-6);
+}
+
+TEST(Metrics, AMaskedClassCountsForNothing) {
+  EXPECT_NEAR(errorOf({.metric = Metric::KL}, {1, 3}, {1, 2, -INFINITY}, {2, 3, -INFINITY}), 0,
+              1e-12);
+}
+
+TEST(Metrics, Mismatch) {
+  EXPECT_EQ(errorOf({.metric = Metric::Mismatch}, {4}, {1, 2, 3, 4}, {1, 2, 0, 4}), 0.25);
+}
+
+TEST(Metrics, TheUpperBoundCoversTheTrueMean) {
+  Random random(0);
+  int covered = 0;
+  for (int trial = 0; trial < 400; ++trial) {
+    ErrorSum sum{Criterion()};
+    for (int sample = 0; sample < 6; ++sample)
+      sum.add(Tensor::floats(Floats{1}),
+              Tensor::floats(Floats{1 + std::sqrt(5 + random.normal())}));
+    covered += sum.upperBound() >= 5 ? 1 : 0;
+  }
+  EXPECT_NEAR(covered, 380, 12);
+}
