@@ -81,11 +81,11 @@ void itc::emitArtifact(const Path &text, const Path &output,
   writeAtomically(output, codegen::writeArtifact(*module, model, pool).bytes);
 }
 
-std::string itc::inspectFile(const Path &file) {
+std::string itc::inspectFile(const Path &file, const Specialization &specialization) {
   if (file.extension() != ".onnx" && file.extension() != ".pt2")
     return reportOf(Artifact::open(file));
   std::unique_ptr<MLIRContext> context = createContext();
-  OwningOpRef<ModuleOp> module = importModel(*context, file);
+  OwningOpRef<ModuleOp> module = importModel(*context, file, specialization);
   convertToMIR(*module);
   return codegen::describeModel(*module);
 }

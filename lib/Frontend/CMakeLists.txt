@@ -14,6 +14,7 @@ itc_library(ITCFrontend MLIR
   Builder/Einsum.cpp
   Builder/Elementwise.cpp
   Builder/Expr.cpp
+  Builder/Formulas.cpp
   Builder/Fourier.cpp
   Builder/GraphBuilder.cpp
   Builder/Indexing.cpp
@@ -53,4 +54,30 @@ itc_library(ITCFrontend MLIR
   ONNX/TensorReader.cpp
   ONNX/Translate.cpp
   Specialization.cpp
-  LINK ITCHIRTransforms ITCONNXProto)
+  Torch/Activations.cpp
+  Torch/Archive.cpp
+  Torch/Attention.cpp
+  Torch/ControlFlow.cpp
+  Torch/Convolutions.cpp
+  Torch/Creation.cpp
+  Torch/Elementwise.cpp
+  Torch/Indexing.cpp
+  Torch/Inputs.cpp
+  Torch/Layout.cpp
+  Torch/Node.cpp
+  Torch/Normalization.cpp
+  Torch/Products.cpp
+  Torch/Program.cpp
+  Torch/Recurrent.cpp
+  Torch/Reductions.cpp
+  Torch/Reordering.cpp
+  Torch/Resampling.cpp
+  Torch/Rules.cpp
+  Torch/Scope.cpp
+  Torch/Sizes.cpp
+  Torch/Slices.cpp
+  Torch/Translate.cpp
+  Torch/Variable.cpp
+  Torch/Views.cpp
+  Torch/Weights.cpp
+  LINK ITCHIRTransforms ITCONNXProto nlohmann_json::nlohmann_json PkgConfig::Zip)

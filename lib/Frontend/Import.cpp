@@ -4,6 +4,7 @@
 
 #include "itc/Dialect/HIR/Transforms/Passes.h"
 #include "itc/Frontend/ONNX.h"
+#include "itc/Frontend/Torch.h"
 #include "itc/Support/Error.h"
 
 #include "mlir/Transforms/Passes.h"
@@ -20,12 +21,20 @@ static void run(ModuleOp module, function_ref<void(OpPassManager &)> addPasses) 
   hir::releaseUnusedWeights(module);
 }
 
+static OwningOpRef<ModuleOp> translate(MLIRContext &context, sys::Mapping bytes, const Path &file,
+                                       const Specialization &specialization) {
+  if (frontend::torch::isArchive(bytes.bytes()) || file.extension() == ".pt2")
+    return frontend::torch::translate(context, std::move(bytes), specialization);
+  if (!specialization.entry.empty())
+    fail("--entry picks among the programs of a .pt2, but an ONNX model has only one");
+  return frontend::onnx::translate(context, std::move(bytes), file.parent_path(), specialization);
+}
+
 OwningOpRef<ModuleOp> importModel(MLIRContext &context, const Path &file,
                                   const Specialization &specialization) {
   sys::Mapping bytes = sys::mapFile(file);
   return inContext(file.string(), [&] {
-    OwningOpRef<ModuleOp> module =
-        frontend::onnx::translate(context, std::move(bytes), file.parent_path(), specialization);
+    OwningOpRef<ModuleOp> module = translate(context, std::move(bytes), file, specialization);
     // The weights that folding has replaced go before the passes make more.
     run(*module, [](OpPassManager &manager) { manager.addPass(createCSEPass()); });
     run(*module, hir::buildSimplifyPipeline);

@@ -23,6 +23,7 @@ static int translate(int argc, char **argv) {
       ->needs(import);
   app.add_option("--fix", specialization.values, "Replace an input by a constant: INPUT=VALUE")
       ->needs(import);
+  app.add_option("--entry", specialization.entry, "Which program of a .pt2 to take")->needs(import);
   emit->needs(app.add_option("-o,--output", output, "The file to write"));
   app.add_option("--target", targets, "The targets of the artifact's code")
       ->allow_extra_args(false);

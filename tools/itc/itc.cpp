@@ -34,8 +34,8 @@ static CLI::App *addCommand(CLI::App &app, const char *name, const char *descrip
 }
 
 static CLI::App *addCompile(CLI::App &app, Arguments &arguments) {
-  CLI::App *command =
-      addCommand(app, "compile", "Compile an ONNX model to an artifact", "MODEL", arguments);
+  CLI::App *command = addCommand(app, "compile", "Compile a .onnx or .pt2 model to an artifact",
+                                 "MODEL", arguments);
   Request &request = arguments.request;
   auto addList = [&](const char *name, std::vector<std::string> &values, const char *type,
                      const char *help) {
@@ -92,7 +92,12 @@ static ExitStatus runCommand(int argc, char **argv, Arguments &arguments) {
   app.require_subcommand(1);
   CLI::App *compile = addCompile(app, arguments);
   CLI::App *run = addRun(app, arguments);
-  addCommand(app, "inspect", "Describe an artifact or a model", "FILE", arguments);
+  CLI::App *inspect =
+      addCommand(app, "inspect", "Describe an artifact or a model", "FILE", arguments);
+  for (CLI::App *command : {compile, inspect})
+    command
+        ->add_option("--entry", arguments.specialization.entry, "Which program of a .pt2 to take")
+        ->type_name("NAME");
   try {
     app.parse(argc, argv);
   } catch (const CLI::ParseError &error) {
@@ -107,7 +112,7 @@ static ExitStatus runCommand(int argc, char **argv, Arguments &arguments) {
   }
   std::string report = *compile ? compileModel(arguments.file, arguments.output, arguments.request,
                                                arguments.specialization)
-                                : inspectFile(arguments.file);
+                                : inspectFile(arguments.file, arguments.specialization);
   std::cout << (arguments.json ? report + "\n" : formatReport(report));
   return Done;
 }

@@ -28,7 +28,7 @@ void emitArtifact(const Path &text, const Path &output, const std::vector<std::s
                   int threads);
 
 /// The report of an artifact or of a model. None of an artifact's code runs.
-std::string inspectFile(const Path &file);
+std::string inspectFile(const Path &file, const Specialization &specialization = {});
 
 /// Runs an artifact on DATA. A positive `batch` splits a free batch axis. Returns a summary.
 std::string runArtifact(const Path &artifact, const Path &input, const Path &output, int64_t batch,

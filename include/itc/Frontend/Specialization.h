@@ -6,7 +6,7 @@
 
 namespace itc {
 
-/// The flags `--shape` and `--fix`, as they were typed.
+/// The flags `--shape`, `--fix` and `--entry`, as they were typed.
 struct Specialization {
   /// Gives `inputs` the extents of `shapes`, wherever their free dimensions appear.
   /// Returns for each input the value that replaces it, if any.
@@ -16,6 +16,8 @@ struct Specialization {
   std::vector<std::string> shapes;
   /// Each is `INPUT=VALUE`: one number for all elements, or all of them between commas.
   std::vector<std::string> values;
+  /// Which program of a .pt2 to take. Empty means its only one, or else `model`.
+  std::string entry = {};
 };
 
 } // namespace itc
