@@ -76,10 +76,11 @@ static Expr sortingKey(ExprBuilder &builder, Expr x, ElementType type) {
 }
 
 Value lowering::lower(ExprBuilder &builder, hir::SortOp op) {
-  Value keys = mir::buildMap(builder, op.getType(), op.getInput(), [&](Exprs in) {
-    Expr key = sortingKey(builder, in[0], typeOf(op.getInput()).getHostType());
-    return op.getDescending() ? -1 - key : key;
-  });
+  Value keys = mir::buildMap(
+      builder, op.getType().withShape(shapeOf(op.getInput())), op.getInput(), [&](Exprs in) {
+        Expr key = sortingKey(builder, in[0], typeOf(op.getInput()).getHostType());
+        return op.getDescending() ? -1 - key : key;
+      });
   return mir::SortOp::create(builder, op.getType(), keys, op.getAxis());
 }
 

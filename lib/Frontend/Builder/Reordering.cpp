@@ -43,7 +43,12 @@ Expr argSort(Expr x, int64_t axis, bool descending) {
 }
 
 std::pair<Expr, Expr> topK(Expr x, const Dim &count, int64_t axis, bool largest) {
-  Expr indices = narrow(argSort(x, axis, largest), axis, 0, count);
+  x.graph().requireNonNegative(count);
+  x.graph().requireAtMost(count, x.dim(axis), "expected {0} entries or more, but found {1}");
+  auto type = hir::typeOf(x.value()).withElementType(ElementType::I64);
+  Expr indices = x.with(
+      x.emit().create<hir::SortOp>(type.withShape(hir::withExtent(x.shape(), x.axis(axis), count)),
+                                   x.value(), x.axis(axis), largest));
   return {takeAlongAxis(x, indices, axis), indices};
 }
 

@@ -35,7 +35,7 @@ Expr flatNonZero(Expr x) {
   Expr isSet = convert(flattenFrom(x, 0), ElementType::Bool);
   Expr ones = convert(isSet, ElementType::I64);
   // The positions of the zeros all land on a spare element at the end.
-  Dim length = isSet.dim(0);
+  const Dim &length = isSet.dim(0);
   Expr places = where(isSet, scan(ReduceKind::Sum, ones, 0) - 1, length);
   Expr positions = scatter(zeros(x.graph(), length + 1), {places}, indicesAlong(isSet, 0));
   return keepFirst(narrow(positions, 0, 0, length), 0, sum(ones, {0}));

@@ -204,7 +204,7 @@ func.func @f(%x: !hir.tensor<[5], f32>, %i: !hir.tensor<[n], i64>) {
 // -----
 
 func.func @f(%x: !hir.tensor<[5], f32>) {
-  // expected-error @+1 {{(C2) expected the result to have the shape [5], but found [4]}}
-  %0 = hir.sort %x axis 0 descending false : (!hir.tensor<[5], f32>) -> !hir.tensor<[4], i64>
+  // expected-error @+1 {{(C2) expected at most 5 indices, but found 6}}
+  %0 = hir.sort %x axis 0 descending false : (!hir.tensor<[5], f32>) -> !hir.tensor<[6], i64>
   return
 }

@@ -46,6 +46,15 @@ TEST_F(Compiled, SortRunsAlongAnyAxis) {
   run({noise({70, 33, 3})});
 }
 
+TEST_F(Compiled, TopKKeepsTheFirstOfEqualElements) {
+  Expr x = convert(input({n}) * 20, ElementType::I32), count = input({m});
+  compile({topK(x, count.dim(0), 0, /*largest=*/true).second});
+  EXPECT_THAT(run({floats({1, 2, 0, 3, 2, 2, 3}), noise({3})})[0], ElementsAre(3, 6, 1));
+  for (int64_t wanted : {0, 1, 7, 499, 500, 501, 1000})
+    run({noise({1000}), noise({wanted})});
+  expectFailure({noise({2}), noise({3})}, "expected 3 entries or more, but found 2");
+}
+
 TEST_F(Compiled, TransposedConvolutionAddsEachTap) {
   Expr filter = graph.constant(floats({1, 10, 100}).reshaped({1, 1, 3}));
   auto convolved = [&, x = input({1, 1, n})](int64_t stride, int64_t dilation, int64_t cut) {

@@ -245,8 +245,11 @@ struct Evaluator {
   }
 
   Tensor operator()(SortOp op) const {
-    Tensor result = Tensor::uninitialized(type, shape);
-    int64_t length = shape[op.getAxis()], stride = denseStrides(shape)[op.getAxis()];
+    Tensor result = Tensor::uninitialized(type, operands[0].shape());
+    int64_t length = result.shape()[op.getAxis()];
+    if (shape[op.getAxis()] > length)
+      fail("cannot take ", shape[op.getAxis()], " of ", length, " indices");
+    int64_t stride = denseStrides(shape)[op.getAxis()];
     dispatch(operands[0].type(), [&]<typename T>(T) {
       for (int64_t line = 0; line * length < result.size(); ++line) {
         int64_t first = line / stride * stride * length + line % stride;
@@ -262,7 +265,7 @@ struct Evaluator {
           result.values<int64_t>()[first + place * stride] = index;
       }
     });
-    return result;
+    return result.strided(shape, denseStrides(result.shape()));
   }
 
   Tensor operator()(ReduceOp op) const {

@@ -209,8 +209,13 @@ LogicalResult ScanOp::verify() {
 
 LogicalResult SortOp::verify() {
   Constraints op(*this);
-  return success(op.isAxisOf("C1", getAxis(), getInput()) &&
-                 op.hasShape("C2", "the result", getResult(), shapeOf(getInput())));
+  const Shape &from = shapeOf(getInput()), &to = getType().getShape();
+  auto axis = static_cast<int64_t>(getAxis());
+  return success(op.isAxisOf("C1", axis, getInput()) &&
+                 op.hasLength("C2", "the result's shape", to.size(), from.size()) &&
+                 op.hasShape("C2", "the result", getResult(), withExtent(from, axis, to[axis])) &&
+                 op.holds("C2", !provablyLess(from[axis], to[axis]), "at most ", from[axis],
+                          " indices, but found ", to[axis]));
 }
 
 } // namespace itc::hir

@@ -126,9 +126,14 @@ LogicalResult ScatterOp::verify() {
 }
 
 LogicalResult SortOp::verify() {
-  return success(
-      succeeded(verifyAxis(*this, getAxisAttr().getInt(), getType().getRank())) &&
-      succeeded(verifyType(*this, "input", getInput(), shapeOf(getInput()), ElementType::I64)));
+  const Shape &input = shapeOf(getInput());
+  int64_t axis = getAxisAttr().getInt();
+  return success(succeeded(verifyAxis(*this, axis, input.size())) &&
+                 succeeded(verifyCount(*this, "result axes", input.size(), getType().getRank())) &&
+                 succeeded(verifyType(*this, "input", getInput(), input, ElementType::I64)) &&
+                 succeeded(verifyType(*this, "result", getResult(),
+                                      hir::withExtent(input, axis, getType().getShape()[axis]),
+                                      ElementType::I64)));
 }
 
 LogicalResult TapOp::verify() {

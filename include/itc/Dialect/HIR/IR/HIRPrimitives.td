@@ -347,10 +347,11 @@ def HIR_ScanOp : HIR_SameTypeOp<"scan"> {
 def HIR_SortOp : HIR_PureOp<"sort"> {
   let summary = "The indices that put each line along an axis in order";
   let description = [{
-    Equal elements keep their order. NaN is larger than every number.
+    Equal elements keep their order. NaN is larger than every number. A result that is
+    shorter along `axis` holds the first of the indices.
 
     - (C1) `axis` is an axis of the input.
-    - (C2) The result has the input's shape.
+    - (C2) The result has the input's shape, but may be shorter along `axis`.
 
     ```mlir
     %0 = hir.sort %x axis 1 descending true : (!hir.tensor<[n, 8], f32>) -> !hir.tensor<[n, 8], i64>

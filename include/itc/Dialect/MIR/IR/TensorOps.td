@@ -137,15 +137,16 @@ def MIR_ScatterOp : MIR_KernelOp<"scatter", [Pure, AllTypesMatch<["data", "resul
   let assemblyFormat = "$updates `into` $data `[` $indices `]` (`by` $kind^)?" # types;
 }
 
-def MIR_SortOp : MIR_KernelOp<"sort", [Pure, AllTypesMatch<["input", "result"]>]> {
-  let summary = "The indices that put each line along an axis in rising order";
+def MIR_SortOp : MIR_KernelOp<"sort"> {
+  let summary = "The first indices that put each line along an axis in rising order";
   let description = [{
     Equal keys keep their order.
 
     - (C1) The input is `i64`, and has `axis`.
+    - (C2) The result has the input's type, but for its extent along `axis`.
   }];
   let arguments = (ins HIR_Tensor:$input, I64Attr:$axis);
-  let assemblyFormat = "$input `axis` $axis attr-dict `:` qualified(type($result))";
+  let assemblyFormat = "$input `axis` $axis" # types;
 }
 
 def MIR_TapOp : MIR_KernelOp<"tap", [AllTypesMatch<["input", "result"]>]> {
