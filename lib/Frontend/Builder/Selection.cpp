@@ -87,12 +87,10 @@ Distinct unique(Expr x, int64_t axis, bool sorted) {
   return result;
 }
 
-/// The intersection over union of each box with the one that `picks` names for each class.
-/// `edges` are the low and the high edge on each axis, and then the area, all `[B, 1, N]`.
+/// The intersection over union of each box with the one that `picks` names for its class.
+/// `edges` are the low and the high edge on each axis, and then the area.
 static Expr overlapWith(const Exprs &edges, Expr picks) {
-  auto picked = [&](Expr edge) {
-    return gather(edge, {indicesAlong(edge, 0), indicesAlong(edge, 1), picks});
-  };
+  auto picked = [&](Expr edge) { return takeAlongAxis(edge, picks, 2); };
   auto shared = [&](Expr low, Expr high) {
     return maximum(minimum(high, picked(high)) - maximum(low, picked(low)), 0);
   };
@@ -100,24 +98,38 @@ static Expr overlapWith(const Exprs &edges, Expr picks) {
   return intersection / (edges[4] + picked(edges[4]) - intersection);
 }
 
+/// The edges of the boxes that `order` names, each in its shape.
+static Exprs edgesOf(Expr boxes, Expr order) {
+  auto coordinate = [&](int64_t index) {
+    return gather(boxes, {indicesAlong(order, 0), order, boxes.graph().size(index)});
+  };
+  Exprs edges;
+  for (int64_t axis : {0, 1}) {
+    Expr first = coordinate(axis), second = coordinate(axis + 2);
+    edges.insert(edges.end(), {minimum(first, second), maximum(first, second)});
+  }
+  edges.push_back((edges[1] - edges[0]) * (edges[3] - edges[2]));
+  return edges;
+}
+
 Expr suppressNonMaxima(Expr boxes, Expr scores, Expr overlap, Expr least, Expr most) {
   GraphBuilder &graph = boxes.graph();
   if (scores.rank() != 3)
     fail("expected scores for batches, classes and boxes, but found ", bracketed(scores.shape()));
   Dim steps = scores.dim(2);
-  boxes = unsqueeze(conform(boxes, {scores.dim(0), steps, 4}), {1});
-  Exprs edges;
-  for (int64_t axis : {0, 1}) {
-    Expr first = squeeze(narrow(boxes, 3, axis, 1), {3}),
-         second = squeeze(narrow(boxes, 3, axis + 2, 1), {3});
-    edges.insert(edges.end(), {minimum(first, second), maximum(first, second)});
-  }
-  edges.push_back((edges[1] - edges[0]) * (edges[3] - edges[2]));
+  boxes = conform(boxes, {scores.dim(0), steps, 4});
+
+  // Only as many boxes take part as the fullest class has, best first.
+  Expr isAlive = least ? greater(scores, reshape(least, {})) : equal(scores, scores);
+  Expr fullest = reduce(ReduceKind::Max, sum(convert(isAlive, ElementType::I64), {2}), {0, 1});
+  Dim count = runtimeSize(maximum(fullest, 0), steps);
+  Expr order = topK(where(isAlive, scores, -HUGE_VAL), count, 2, /*largest=*/true).second;
+  isAlive = takeAlongAxis(isAlive, order, 2);
+  Exprs edges = edgesOf(boxes, order);
 
   most = most ? reshape(most, {}) : graph.size(steps);
   if (hir::getDims(most.value()) && most.asSize().constant().value_or(0) < INT32_MAX)
     steps = min(steps, max(most.asSize(), 0));
-  Expr isAlive = least ? greater(scores, reshape(least, {})) : equal(scores, scores);
   auto continues = [&](Expr alive, Expr done) {
     return reshape(reduce(ReduceKind::Max, alive, {0, 1, 2}), {}) & less(done, most);
   };
@@ -127,15 +139,14 @@ Expr suppressNonMaxima(Expr boxes, Expr scores, Expr overlap, Expr least, Expr m
               .conditional = true,
               .carried = {continues(isAlive, graph.size(0)), isAlive, graph.size(0)}};
   Exprs results = loop(graph, header, [&](const Exprs &carried) -> Exprs {
-    Expr alive = carried[1], done = carried[2] + 1, box = indicesAlong(scores, 2);
-    Expr best = reduce(ReduceKind::Max, where(alive, scores, -HUGE_VAL), {2});
-    Expr pick =
-        reduce(ReduceKind::Min, where(alive & equal(scores, best), box, scores.dim(2)), {2});
-    Expr isFound = less(pick, scores.dim(2));
+    Expr alive = carried[1], done = carried[2] + 1, box = indicesAlong(alive, 2);
+    Expr pick = reduce(ReduceKind::Min, where(alive, box, count), {2});
+    Expr isFound = less(pick, count);
     pick = where(isFound, pick, 0);
     Expr isDropped = greater(overlapWith(edges, pick), reshape(overlap, {})) | equal(box, pick);
     alive = alive & unary(UnaryKind::Not, isDropped);
-    return {continues(alive, done), alive, done, squeeze(isFound, {2}), squeeze(pick, {2})};
+    return {continues(alive, done), alive, done, squeeze(isFound, {2}),
+            squeeze(takeAlongAxis(order, pick, 2), {2})};
   });
 
   Expr found = nonZero(transpose(results[3], {1, 2, 0}));
