@@ -92,6 +92,18 @@ def test_names_come_from_the_module():
     ]
 
 
+def test_recurrent_layers_are_numbered_in_a_stack_only():
+    report = json.loads(output_of("itc", "inspect", FIXTURES / "recurrent.pt2", "--json"))
+    assert {"lstm.state_l1_reverse", "gru.input"} <= {layer["name"] for layer in report["layers"]}
+
+
+def test_shape_fixes_a_dimension_in_every_input(tmp_path):
+    model = compiled(FIXTURES / "encoder.pt2", tmp_path, "--shape", "mask=3x4")
+    assert_matches_pytorch(model, "encoder")
+    report = json.loads(output_of("itc", "inspect", tmp_path / "model.itc", "--json"))
+    assert [entry["shape"] for entry in report["inputs"]] == [[3, 4], [3, 4]]
+
+
 def test_sizes_run_from_1_to_their_exported_limit(tmp_path):
     model = compiled(FIXTURES / "encoder.pt2", tmp_path)
 

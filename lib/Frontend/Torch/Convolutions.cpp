@@ -96,7 +96,7 @@ static Expr meanPool(Node &node, int64_t rank) {
 /// Pools `axis` into `bins` ranges, which may differ in length and overlap.
 static Expr poolIntoBins(ReduceKind kind, Expr x, int64_t axis, const Dim &bins) {
   GraphBuilder &graph = x.graph();
-  Dim extent = x.dim(axis);
+  const Dim &extent = x.dim(axis);
   Expr spread = unsqueeze(x, {axis});
   Expr bin = graph.iota(spread.rank(), axis, bins), entry = indicesAlong(spread, axis + 1);
   Expr first = bin * extent / bins, end = ((bin + 1) * extent + (bins - 1)) / bins;

@@ -120,6 +120,7 @@ std::vector<Variable> Node::invoke(Name name, const std::vector<Variable> &opera
       inner.bind(reference->name, operand);
   inner.run();
   std::vector<Variable> results;
+  results.reserve(inner.graph.outputs.size());
   for (const Argument &output : inner.graph.outputs)
     results.push_back(inner.lookUp(output));
   return results;

@@ -33,7 +33,7 @@ static Results stackOfLayers(Node &node, const Recurrence &cell) {
       for (Expr state : initial)
         layer.states.push_back(squeeze(narrow(state, 0, index, 1), {0}));
       layer.reverse = index % directions == 1;
-      layer.suffix = cat("_l", level, layer.reverse ? "_reverse" : "");
+      layer.suffix = cat(depth > 1 ? cat("_l", level) : "", layer.reverse ? "_reverse" : "");
 
       Exprs results = recur(x, layer);
       outputs.push_back(results.front());

@@ -23,7 +23,7 @@ static Dim scaledExtent(const Dim &extent, double scale) {
   if (fraction)
     return floorDiv(extent * fraction->first, fraction->second);
   double scaled = static_cast<double>(extent.constant().value_or(-1)) * scale;
-  if (!(scaled >= 0 && scaled < std::numeric_limits<int32_t>::max()))
+  if (std::isnan(scaled) || scaled < 0 || scaled > std::numeric_limits<int32_t>::max())
     fail("scaling the extent ", extent, " by ", scale, " is not supported; give the size instead");
   return static_cast<int64_t>(scaled);
 }
