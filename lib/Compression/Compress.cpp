@@ -140,7 +140,7 @@ Trial Compressor::search(const Planner &planner, double level, bool rises, doubl
     hir::releaseUnusedWeights(module, *best->module);
     if (load(*best) <= 1 && load(*best) >= enough)
       break;
-    if (below && above && !(next > *below && next < *above))
+    if (below && above && (next <= *below || next >= *above))
       next = std::sqrt(*below * *above);
     // The last resort is the end of the range that must hold, if anything does.
     if (load(*best) > 1 &&

@@ -82,6 +82,15 @@ static double advantageOf(const StepShape &shape, ArrayRef<Feedback> feedback) {
   return plain / shaped;
 }
 
+/// How closely fixed scales may follow each channel's own range. What is left is headroom for
+/// quiet channels, whose ranges are known less well from fewer positions.
+static double balanceFor(const InputObserver &observer) {
+  constexpr int64_t manyPositions = 100'000;
+  if (observer.isDepthwise())
+    return 1;
+  return observer.channels.rows >= manyPositions ? 0.8 : 0.5;
+}
+
 /// Sets each use's means and scheme, and the shape of the weight's steps.
 static void summarize(WeightStatistics &weight, ArrayRef<LayerOpInterface> layers,
                       ArrayRef<InputObserver> observers) {
@@ -96,7 +105,7 @@ static void summarize(WeightStatistics &weight, ArrayRef<LayerOpInterface> layer
     use.means = observer.columnMeans();
     if (use.means.empty())
       continue;
-    double balance = !alone ? 0 : observer.isDepthwise() ? 1 : 0.5;
+    double balance = alone ? balanceFor(observer) : 0;
     use.scheme = hasFixedScales(layers[use.layer])
                      ? ActivationScheme::fixed(observer.channels, balance)
                      : ActivationScheme::dynamic(observer.channels, alone);

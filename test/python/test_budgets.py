@@ -127,7 +127,8 @@ def test_rows_of_an_embedding_get_bits_by_their_use(normal):
 
 def test_a_residual_network_in_bytes(normal):
     text = """(float[B,3,16,16] x) => (float[B,10] y) {
-        a = Conv<pads=[1,1,1,1]>(x, A) r = Relu(a) p = MaxPool<kernel_shape=[3,3], strides=[2,2], pads=[1,1,1,1]>(r)
+        a = Conv<pads=[1,1,1,1]>(x, A) r = Relu(a)
+        p = MaxPool<kernel_shape=[3,3], strides=[2,2], pads=[1,1,1,1]>(r)
         d = Conv<pads=[1,1,1,1], group=24>(p, D) c = Conv<pads=[1,1,1,1]>(d, C) s = Add(c, p)
         f = Flatten(s) y = MatMul(f, H) }"""
     weights = {
