@@ -37,6 +37,7 @@ itc_library(ITCFrontend MLIR
   ONNX/Inline.cpp
   ONNX/Layers.cpp
   ONNX/Layout.cpp
+  ONNX/LinearAttention.cpp
   ONNX/Losses.cpp
   ONNX/Microsoft.cpp
   ONNX/MicrosoftQuantized.cpp
@@ -47,6 +48,8 @@ itc_library(ITCFrontend MLIR
   ONNX/Rearranging.cpp
   ONNX/Recurrent.cpp
   ONNX/Reductions.cpp
+  ONNX/Reordering.cpp
+  ONNX/Resampling.cpp
   ONNX/Rules.cpp
   ONNX/Sampling.cpp
   ONNX/Selection.cpp

@@ -93,6 +93,25 @@ CASES = [
         'y, c, d = ms.MultiHeadAttention<num_heads=2, unidirectional=1>(x, s, x, "", "", "", k, v)',
         {**PAIR, "k": normal(2, 2, 3, 8), "v": normal(2, 2, 3, 8)},
     ),
+    case(
+        "y = ms.QAttention<num_heads=2>(x, w, b, s, t, m, z)",
+        {"x": octets(2, 5, 16), "m": MASK},
+        w=signed(16, 48),
+        b=normal(48),
+        s=scales(),
+        t=scales(48) / 4,
+        z=np.uint8(120),
+    ),
+    case(
+        "y, n = ms.QEmbedLayerNormalization(i, j, w, p, e, g, b, m, s, t, s, t, s, z, u, u, z, u)",
+        {"i": integers(np.int32, 0, 30, 2, 5), "j": 1 - MASK, "m": MASK},
+        w=octets(30, 16),
+        p=octets(8, 16),
+        e=octets(2, 16),
+        g=octets(16),
+        b=octets(16),
+        **BYTES,
+    ),
     case(PACKED + "4>(x, w, s)", ROWS, w=octets(24, 3, 8), s=scales(72)),
     case(PACKED + "4>(x, w, s, z)", ROWS, w=octets(24, 3, 8), s=scales(72), z=octets(48)),
     case(PACKED + "2>(x, w, s, z)", ROWS, w=octets(24, 3, 4), s=scales(72), z=octets(24)),
@@ -144,6 +163,13 @@ CASES = [
         for name in ("Sin", "Cos", "Atan", "Asinh")
     ),
     case("y, i = MaxPool<kernel_shape=[3,2], strides=[2,2], pads=[1,0,1,1]>(x)", IMAGE),
+    case("y = Resize(x, s)", IMAGE, opset=10, s=np.float32([1, 1, 0.7, 2.5])),
+    case('y = Upsample<mode="linear", scales=[1.0,1.0,2.0,1.5]>(x)', IMAGE, opset=7),
+    case(
+        'y = ConvTranspose<auto_pad="SAME_LOWER", strides=[2,3], group=2>(x, w)',
+        IMAGE,
+        w=normal(2, 3, 3, 4),
+    ),
     *(
         case(
             f'y = GridSample<mode="{mode}", padding_mode="{padding}", align_corners={align}>(x, g)',

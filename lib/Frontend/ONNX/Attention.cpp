@@ -85,6 +85,22 @@ static Results attention(Node &node) {
   return std::vector{joinHeadsLike(result, node[0]), key, value, stages[stage]};
 }
 
+static Expr flexAttention(Node &node) {
+  node.ignore({"softmax_precision"});
+  auto modify = [&](std::string_view graph, Expr x) {
+    if (!node.has(graph))
+      return x;
+    std::vector<Expr> results = node.call(graph, {x});
+    if (results.size() != 1)
+      fail("expected ", graph, " to have one output, but found ", results.size());
+    return conform(results.front(), x.shape());
+  };
+  Expr query = expectRank(node[0], 4);
+  Expr scores = scoreKeys(query, expectRank(node[1], 4), node.find<float>("scale"));
+  return matmul(modify("prob_mod", softmax(modify("score_mod", scores), 3)),
+                shareHeads(expectRank(node[2], 4), query.dim(1)));
+}
+
 static Expr rotaryEmbedding(Node &node) {
   Expr x = splitHeads(node, node[0], "num_heads");
   int64_t given = node.integer("rotary_embedding_dim", 0);
@@ -116,6 +132,7 @@ static Expr rotaryEmbedding(Node &node) {
 
 void addAttentionRules(Rules &rules) {
   rules.add("Attention", 23, attention);
+  rules.add("ai.onnx.preview.FlexAttention", 1, flexAttention);
   rules.add("RotaryEmbedding", 23, rotaryEmbedding);
 }
 

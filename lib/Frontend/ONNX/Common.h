@@ -18,6 +18,9 @@ inline Expr addIfPresent(Expr x, Expr term) { return term ? x + term : x; }
 Expr logSoftmax(Expr x, int64_t axis);
 Expr geluTanh(Expr x);
 
+/// For each axis of `x`, the indices that GatherND's or ScatterND's `indices` stand for.
+std::vector<Expr> unpackCoordinates(Expr x, Expr indices, int64_t batchRank);
+
 /// The attributes that say how a window of `size` slides.
 Window readWindow(Node &node, const Extents &size);
 /// The same for the window of a convolution's `filter`.

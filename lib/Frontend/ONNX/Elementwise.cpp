@@ -76,6 +76,16 @@ static Expr castTo(Node &node, ElementType type) {
   return convert(node[0], type);
 }
 
+static Expr bitCast(Node &node) {
+  ElementType from = node[0].type(), to = toElementType(node.get<int64_t>("to"));
+  // A float's declared width is not kept, so its bits are not known.
+  if (isFloat(from) || isFloat(to) || (to == ElementType::Bool && from != to))
+    fail("reading the bits of ", from, " as ", to, " is not supported");
+  if (byteWidth(from) != byteWidth(to))
+    fail("expected types of one width, but found ", from, " and ", to);
+  return convert(node[0], to);
+}
+
 static Results dropout(Node &node) {
   node.ignore({"ratio", "seed"});
   if (node.optional(2) && node[2].asInteger() != 0)
@@ -159,6 +169,7 @@ void addElementwiseRules(Rules &rules) {
   rules.add("Dropout", 7, dropout);
   rules.add("Cast", 6,
             [](Node &node) { return castTo(node, toElementType(node.get<int64_t>("to"))); });
+  rules.add("BitCast", 26, bitCast);
   rules.add("CastLike", 15, [](Node &node) { return castTo(node, node[1].type()); });
 }
 

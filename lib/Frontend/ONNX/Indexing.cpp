@@ -1,6 +1,6 @@
 //===- Indexing.cpp - ONNX's slices, padding and gathers ------------------===//
 
-#include "Rules.h"
+#include "Common.h"
 
 namespace itc::frontend::onnx {
 
@@ -38,9 +38,7 @@ static Expr padRule(Node &node, const Shape &amounts, Expr fill) {
   return pad(x, low, high, mode, fill);
 }
 
-static Expr gatherND(Node &node) {
-  Expr x = node[0], indices = node[1];
-  int64_t batchRank = node.integer("batch_dims", 0);
+std::vector<Expr> unpackCoordinates(Expr x, Expr indices, int64_t batchRank) {
   std::optional<int64_t> depth = indices.dim(-1).constant();
   if (!depth || batchRank < 0 || batchRank >= indices.rank() || batchRank + *depth > x.rank())
     fail("cannot index ", bracketed(x.shape()), " by ", bracketed(indices.shape()), " with ",
@@ -53,12 +51,12 @@ static Expr gatherND(Node &node) {
   int64_t rank = std::ssize(lookups);
   std::vector<Expr> coordinates;
   for (int64_t axis : hir::axisRange(0, batchRank))
-    coordinates.push_back(node.graph().iota(rank, axis, lookups[axis]));
+    coordinates.push_back(x.graph().iota(rank, axis, lookups[axis]));
   for (int64_t component : hir::axisRange(0, *depth))
     coordinates.push_back(reshape(narrow(indices, -1, component, 1), lookups));
   for (int64_t fromEnd : hir::axisRange(-wholeRank, 0))
-    coordinates.push_back(node.graph().iota(rank, rank + fromEnd, x.dim(fromEnd)));
-  return gather(x, coordinates);
+    coordinates.push_back(x.graph().iota(rank, rank + fromEnd, x.dim(fromEnd)));
+  return coordinates;
 }
 
 void addIndexingRules(Rules &rules) {
@@ -73,7 +71,9 @@ void addIndexingRules(Rules &rules) {
             [](Node &node) { return take(node[0], node[1], node.integer("axis", 0)); });
   rules.add("GatherElements", 11,
             [](Node &node) { return takeAlongAxis(node[0], node[1], node.integer("axis", 0)); });
-  rules.add("GatherND", 11, gatherND);
+  rules.add("GatherND", 11, [](Node &node) {
+    return gather(node[0], unpackCoordinates(node[0], node[1], node.integer("batch_dims", 0)));
+  });
 }
 
 } // namespace itc::frontend::onnx

@@ -43,12 +43,13 @@ static Expr attend(Node &node, Expr query, Expr key, Expr value, Expr mask, Expr
   return fromHeads(matmul(softmax(addIfPresent(scores, bias), 3), value));
 }
 
-static Results attention(Node &node) {
+/// Projects `x` to queries, keys and values. Input 2 is their bias.
+static Results selfAttention(Node &node, Expr x, Expr weights, Expr mask, Expr past,
+                             Expr scoreBias) {
   node.ignore({"rotary_embedding_dim"});
   if (node.flag("do_rotary") || node.flag("past_present_share_buffer"))
     fail("do_rotary and past_present_share_buffer are not supported");
-  Expr weights = expectRank(node[1], 2), past = node.optional(4);
-  Shape widths(3, floorDiv(weights.dim(1), 3));
+  Shape widths(3, floorDiv(expectRank(weights, 2).dim(1), 3));
   if (std::optional<Extents> given = node.find<Extents>("qkv_hidden_sizes"))
     widths = toShape(*given);
   if (widths.size() != 3)
@@ -58,7 +59,7 @@ static Results attention(Node &node) {
   std::vector<Expr> parts;
   Dim start;
   for (const Dim &width : widths) {
-    Expr part = matmul(node[0], narrow(weights, 1, start, width));
+    Expr part = matmul(x, narrow(weights, 1, start, width));
     if (Expr bias = node.optional(2))
       part = part + narrow(bias, 0, start, width);
     parts.push_back(toHeads(part, node.get<int64_t>("num_heads")));
@@ -67,11 +68,21 @@ static Results attention(Node &node) {
   if (past)
     for (int64_t index : {0, 1})
       parts[1 + index] = concat({take(past, node.graph().size(index), 0), parts[1 + index]}, 2);
-  Expr result = attend(node, parts[0], parts[1], parts[2], node.optional(3), node.optional(5),
-                       past ? past.dim(3) : 0);
+  Expr result = attend(node, parts[0], parts[1], parts[2], mask, scoreBias, past ? past.dim(3) : 0);
   if (node.outputCount() == 1)
     return result;
   return std::vector{result, concat({unsqueeze(parts[1], {0}), unsqueeze(parts[2], {0})}, 0)};
+}
+
+static Results attention(Node &node) {
+  return selfAttention(node, node[0], node[1], node.optional(3), node.optional(4),
+                       node.optional(5));
+}
+
+static Results quantizedAttention(Node &node) {
+  return selfAttention(node, centered(node[0], node.optional(6)) * node[3],
+                       centered(node[1], node.optional(7)) * node[4], node.optional(5),
+                       node.optional(8), {});
 }
 
 static Results multiHeadAttention(Node &node) {
@@ -112,18 +123,30 @@ static Results skipNorm(Node &node, bool isCentered) {
       Expr(), total};
 }
 
-static Results embedLayerNorm(Node &node) {
+/// `weight` gives the floats of inputs 2 to 6: three tables, a scale and a shift.
+static Results embed(Node &node, Expr positions, llvm::function_ref<Expr(size_t)> weight) {
   node.ignore({"mask_index_type"});
   Expr ids = expectRank(node[0], 2);
-  Expr total =
-      take(node[2], ids, 0) + take(node[3], node.optional(8) ? node[8] : indicesAlong(ids, 1), 0);
+  Expr total = take(weight(2), ids, 0);
+  total = total + take(weight(3), positions ? positions : indicesAlong(ids, 1), 0);
   if (node.optional(1))
-    total = total + take(node[4], node[1], 0);
+    total = total + take(weight(4), node[1], 0);
   Expr lengths = broadcastTo(node.graph().scalar(0, ElementType::I32), {ids.dim(0)});
   if (Expr mask = node.optional(7))
     lengths = squeeze(sum(convert(equal(mask, 1), ElementType::I32), {1}), {1});
-  return std::vector{scaledNorm(node, total, /*isCentered=*/true, node[5], node[6]), lengths,
+  return std::vector{scaledNorm(node, total, /*isCentered=*/true, weight(5), weight(6)), lengths,
                      total};
+}
+
+static Results embedLayerNorm(Node &node) {
+  return embed(node, node.optional(8), [&](size_t input) { return node[input]; });
+}
+
+/// The five scales follow the mask, and the five zero points follow those.
+static Results quantizedEmbedLayerNorm(Node &node) {
+  return embed(node, {}, [&](size_t input) {
+    return centered(node[input], node[input + 11]) * node[input + 6];
+  });
 }
 
 static Expr fusedMatMul(Node &node) {
@@ -141,11 +164,13 @@ void addMicrosoftRules(Rules &rules) {
     rules.add(cat("com.microsoft.", name), 1, std::move(rule));
   };
   add("Attention", attention);
+  add("QAttention", quantizedAttention);
   add("MultiHeadAttention", multiHeadAttention);
   add("SkipLayerNormalization", [](Node &node) { return skipNorm(node, /*isCentered=*/true); });
   add("SkipSimplifiedLayerNormalization",
       [](Node &node) { return skipNorm(node, /*isCentered=*/false); });
   add("EmbedLayerNormalization", embedLayerNorm);
+  add("QEmbedLayerNormalization", quantizedEmbedLayerNorm);
   add("FusedMatMul", fusedMatMul);
   add("Gelu", [](Node &node) { return unary(UnaryKind::Gelu, node[0]); });
   add("BiasGelu", [](Node &node) { return unary(UnaryKind::Gelu, node[0] + node[1]); });

@@ -23,6 +23,11 @@ std::vector<Expr> Node::inputs() const {
 
 int64_t Node::outputCount() const { return proto.output_size(); }
 
+bool Node::has(std::string_view name) const {
+  return llvm::any_of(proto.attribute(),
+                      [&](const AttributeProto &attribute) { return attribute.name() == name; });
+}
+
 AttributeProto *Node::lookUp(std::string_view name, int type) {
   readAttributes.emplace(name);
   for (AttributeProto &attribute : *proto.mutable_attribute()) {

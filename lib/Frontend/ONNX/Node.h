@@ -43,6 +43,8 @@ public:
   template <typename T>
   std::optional<T> find(std::string_view name);
 
+  bool has(std::string_view name) const;
+
   /// An attribute that must be present.
   template <typename T>
   T get(std::string_view name) {

@@ -74,10 +74,31 @@ static Expr quantizeLinear(Node &node) {
   });
 }
 
+/// The constant table and the indices, if `x` is whole rows that were looked up in one.
+static std::optional<std::pair<Expr, Expr>> matchLookUp(Expr x) {
+  auto gather = x.value().getDefiningOp<hir::GatherOp>();
+  if (!gather || !hir::isConstant(gather.getData()) || gather.getIndices().size() != 2 ||
+      x.rank() == 0)
+    return std::nullopt;
+  Expr table = x.with(gather.getData()), rows = x.with(gather.getIndices()[0]);
+  auto columns = gather.getIndices()[1].getDefiningOp<hir::IotaOp>();
+  if (!columns || columns.getAxisAttr().getInt() != x.rank() - 1 || rows.dim(-1) != 1 ||
+      hir::shapeOf(columns) != hir::shapeAlong(x.rank(), x.rank() - 1, table.dim(1)))
+    return std::nullopt;
+  return std::pair{table, squeeze(rows, {-1})};
+}
+
 static Expr dequantizeLinear(Node &node) {
   node.ignore({"output_dtype"});
-  return withParameters(
-      node, [](Expr x, Expr scale, Expr zeroPoint) { return centered(x, zeroPoint) * scale; });
+  return withParameters(node, [](Expr x, Expr scale, Expr zeroPoint) {
+    // Dequantizing a table before the lookup makes it an embedding.
+    auto isShared = [](Expr value) {
+      return !value || (value.rank() == 0 && hir::isConstant(value.value()));
+    };
+    if (auto lookUp = matchLookUp(x); lookUp && isShared(scale) && isShared(zeroPoint))
+      return take(centered(lookUp->first, zeroPoint) * scale, lookUp->second, 0);
+    return centered(x, zeroPoint) * scale;
+  });
 }
 
 static Expr multiplyIntegers(Expr lhs, Expr lhsZero, Expr rhs, Expr rhsZero) {

@@ -9,12 +9,14 @@ namespace itc::frontend::onnx {
 const Rules &Rules::all() {
   static const Rules rules = [] {
     Rules result;
-    for (auto addFamily :
-         {addActivationRules,    addAttentionRules,          addControlFlowRules, addCreationRules,
-          addElementwiseRules,   addIndexingRules,           addLayerRules,       addLayoutRules,
-          addLossRules,          addMicrosoftQuantizedRules, addMicrosoftRules,   addNGramRules,
-          addNormalizationRules, addQuantizedRules,          addRearrangingRules, addRecurrentRules,
-          addReductionRules,     addSamplingRules,           addSelectionRules,   addSignalRules})
+    for (auto addFamily : {addActivationRules,  addAttentionRules,     addControlFlowRules,
+                           addCreationRules,    addElementwiseRules,   addIndexingRules,
+                           addLayerRules,       addLayoutRules,        addLinearAttentionRules,
+                           addLossRules,        addMicrosoftRules,     addMicrosoftQuantizedRules,
+                           addNGramRules,       addNormalizationRules, addQuantizedRules,
+                           addRearrangingRules, addRecurrentRules,     addReductionRules,
+                           addReorderingRules,  addResamplingRules,    addSamplingRules,
+                           addSelectionRules,   addSignalRules})
       addFamily(result);
     return result;
   }();

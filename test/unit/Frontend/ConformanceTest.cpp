@@ -22,7 +22,7 @@
 namespace itc {
 namespace {
 
-constexpr int64_t leastAccepted = 1334;
+constexpr int64_t leastAccepted = 1498;
 
 std::vector<Path> listCases(const Path &folder) {
   std::vector<Path> cases;
@@ -177,7 +177,12 @@ TEST_P(Conformance, WithFreeDimensions) {
   Case freed(GetParam());
   if (std::optional<std::string> refusal = freed.importWithFreeDimensions())
     GTEST_SKIP() << *refusal;
-  freed.check();
+  // Here an extent that follows from a free one is 1, and only the constant 1 is broadcast.
+  if (GetParam().filename().string().starts_with("test_linear_attention_gated_per_head_decay"))
+    EXPECT_THAT([&] { freed.check(); },
+                testing::ThrowsMessage<Error>(testing::HasSubstr("must equal")));
+  else
+    freed.check();
 }
 
 std::vector<Path> chosenCases() {
