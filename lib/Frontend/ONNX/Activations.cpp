@@ -2,13 +2,7 @@
 
 #include "Common.h"
 
-#include <numbers>
-
 namespace itc::frontend::onnx {
-
-static Expr leaky(Expr x, const Operand &slope) { return where(less(x, 0), x * slope, x); }
-
-static Expr elu(Expr x, double alpha) { return where(less(x, 0), alpha * (exp(x) - 1), x); }
 
 static Expr selu(Node &node) {
   return node.number("gamma", 1.05070102F) * elu(node[0], node.number("alpha", 1.67326319F));
@@ -19,18 +13,9 @@ static Expr celu(Node &node) {
   return maximum(node[0], 0) + minimum(alpha * (exp(node[0] / alpha) - 1), 0);
 }
 
-static Expr hardSigmoid(Expr x, double alpha, double beta) { return clamp(x * alpha + beta, 0, 1); }
-
-/// In this form the exponential cannot overflow.
-static Expr softplus(Expr x) { return maximum(x, 0) + log(1 + exp(-abs(x))); }
-
-Expr geluTanh(Expr x) {
-  return 0.5 * x * (1 + tanh(std::sqrt(2 / std::numbers::pi) * (x + 0.044715 * x * x * x)));
-}
-
 static Expr gelu(Node &node) {
   return node.choice<bool>("approximate", {{"none", false}, {"tanh", true}})
-             ? geluTanh(node[0])
+             ? tanhGelu(node[0])
              : unary(UnaryKind::Gelu, node[0]);
 }
 
@@ -39,11 +24,6 @@ static Expr shrink(Node &node) {
   float bias = node.number("bias", 0), limit = node.number("lambd", 0.5);
   return convert(where(less(x, -limit), x + bias, where(greater(x, limit), x - bias, 0)),
                  node[0].type());
-}
-
-Expr logSoftmax(Expr x, int64_t axis) {
-  Expr shifted = x - reduce(ReduceKind::Max, x, {axis});
-  return shifted - log(sum(exp(shifted), {axis}));
 }
 
 static Expr hardmax(Expr x, int64_t axis) {
@@ -62,8 +42,9 @@ static void addAlongAxis(Rules &rules, const std::string &name, Expr (*function)
 
 void addActivationRules(Rules &rules) {
   rules.add("Relu", 6, [](Node &node) { return maximum(node[0], 0); });
-  rules.add("LeakyRelu", 6, [](Node &node) { return leaky(node[0], node.number("alpha", 0.01F)); });
-  rules.add("PRelu", 7, [](Node &node) { return leaky(node[0], node[1]); });
+  rules.add("LeakyRelu", 6,
+            [](Node &node) { return leakyRelu(node[0], node.number("alpha", 0.01F)); });
+  rules.add("PRelu", 7, [](Node &node) { return leakyRelu(node[0], node[1]); });
   rules.add("ThresholdedRelu", 10, [](Node &node) {
     return where(greater(node[0], node.number("alpha", 1)), node[0], 0);
   });
@@ -78,8 +59,7 @@ void addActivationRules(Rules &rules) {
   rules.add("HardSigmoid", 6, [](Node &node) {
     return hardSigmoid(node[0], node.number("alpha", 0.2F), node.number("beta", 0.5));
   });
-  rules.add("HardSwish", 14,
-            [](Node &node) { return node[0] * hardSigmoid(node[0], 1.0 / 6, 0.5); });
+  rules.add("HardSwish", 14, [](Node &node) { return node[0] * hardSigmoid(node[0]); });
   rules.add("Softplus", 1, [](Node &node) { return softplus(node[0]); });
   rules.add("Softsign", 1, [](Node &node) { return node[0] / (1 + abs(node[0])); });
   rules.add("Mish", 18, [](Node &node) { return node[0] * tanh(softplus(node[0])); });

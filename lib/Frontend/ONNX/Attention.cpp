@@ -30,9 +30,7 @@ static Expr splitHeads(Node &node, Expr x, std::string_view headCount) {
 static Expr joinHeadsLike(Expr x, Expr original) { return original.rank() == 4 ? x : fromHeads(x); }
 
 Expr shareHeads(Expr x, const Dim &heads) {
-  Expr spaced = unsqueeze(x, {2});
-  Shape repeated = hir::withExtent(spaced.shape(), 2, floorDiv(heads, x.dim(1)));
-  return reshape(broadcastTo(spaced, repeated), hir::withExtent(x.shape(), 1, heads));
+  return conform(repeatEach(x, 1, floorDiv(heads, x.dim(1))), hir::withExtent(x.shape(), 1, heads));
 }
 
 Expr scoreKeys(Expr query, Expr key, std::optional<float> scale) {

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "Rules.h"
+#include "itc/Frontend/Formulas.h"
 
 namespace itc::frontend::onnx {
 
@@ -14,9 +15,6 @@ inline Expr expectRank(Expr x, int64_t rank) {
 
 /// Adds an optional input.
 inline Expr addIfPresent(Expr x, Expr term) { return term ? x + term : x; }
-
-Expr logSoftmax(Expr x, int64_t axis);
-Expr geluTanh(Expr x);
 
 /// For each axis of `x`, the indices that GatherND's or ScatterND's `indices` stand for.
 std::vector<Expr> unpackCoordinates(Expr x, Expr indices, int64_t batchRank);

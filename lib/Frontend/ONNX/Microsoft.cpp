@@ -174,7 +174,7 @@ void addMicrosoftRules(Rules &rules) {
   add("FusedMatMul", fusedMatMul);
   add("Gelu", [](Node &node) { return unary(UnaryKind::Gelu, node[0]); });
   add("BiasGelu", [](Node &node) { return unary(UnaryKind::Gelu, node[0] + node[1]); });
-  add("FastGelu", [](Node &node) { return geluTanh(addIfPresent(node[0], node.optional(1))); });
+  add("FastGelu", [](Node &node) { return tanhGelu(addIfPresent(node[0], node.optional(1))); });
   add("QuickGelu",
       [](Node &node) { return node[0] * sigmoid(node[0] * node.number("alpha", 1.702F)); });
 }

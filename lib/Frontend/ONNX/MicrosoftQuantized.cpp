@@ -101,8 +101,7 @@ void addMicrosoftQuantizedRules(Rules &rules) {
       [](Node &node) { return resultAt(node, 6, operandAt(node, 0) * operandAt(node, 3)); });
   add("QLinearSigmoid", [](Node &node) { return resultAt(node, 3, sigmoid(operandAt(node, 0))); });
   add("QLinearLeakyRelu", [](Node &node) {
-    Expr x = operandAt(node, 0);
-    return resultAt(node, 3, where(less(x, 0), x * node.number("alpha", 0.01F), x));
+    return resultAt(node, 3, leakyRelu(operandAt(node, 0), node.number("alpha", 0.01F)));
   });
 }
 

@@ -1,6 +1,6 @@
 //===- Normalization.cpp - ONNX's normalizations --------------------------===//
 
-#include "Rules.h"
+#include "Common.h"
 
 namespace itc::frontend::onnx {
 
@@ -8,11 +8,6 @@ static float epsilonOf(Node &node) {
   // Statistics are float32, whichever type is asked for.
   node.ignore({"stash_type"});
   return node.number("epsilon", 1e-5F);
-}
-
-/// Lines `parameter` up with the axes of `x` from the channels on.
-static Expr perChannel(Expr parameter, Expr x) {
-  return unsqueeze(parameter, hir::axisRange(parameter.rank(), x.rank() - 1));
 }
 
 static Expr scaleAndShift(Expr x, Expr scale, Expr shift) {
@@ -51,12 +46,12 @@ static Expr instanceNorm(Node &node) {
   return scaleAndShift(normalize(node[0], 2, epsilonOf(node), /*centered=*/true), node[1], node[2]);
 }
 
-/// The input as `[N, groups, rest]`, with each row normalized.
-static Expr normalizeGroups(Node &node) {
-  Expr x = node[0];
+/// The parameters were at first for each group, and are now for each channel.
+static Expr groupNorm(Node &node, bool isPerGroup) {
   Dim groups = node.get<int64_t>("num_groups");
-  Dim length = floorDiv(x.dim(1), groups) * product(x.dimsFrom(2));
-  return normalize(reshape(x, {x.dim(0), groups, length}), -1, epsilonOf(node), /*centered=*/true);
+  Dim repeats = isPerGroup ? floorDiv(node[0].dim(1), groups) : 1;
+  return scaleAndShift(normalizeGroups(node[0], groups, epsilonOf(node)),
+                       repeatEach(node[1], 0, repeats), repeatEach(node[2], 0, repeats));
 }
 
 static Expr lpNormalization(Node &node) {
@@ -97,13 +92,10 @@ void addNormalizationRules(Rules &rules) {
   rules.add("SimplifiedLayerNormalization", 1, rmsNorm);
   rules.add("RMSNormalization", 23, rmsNorm);
   rules.add("InstanceNormalization", 6, instanceNorm);
-  // The parameters were at first for each group, and are now for each channel.
-  rules.add("GroupNormalization", 18, [](Node &node) {
-    return reshape(scaleAndShift(normalizeGroups(node), node[1], node[2]), node[0].shape());
-  });
-  rules.add("GroupNormalization", 21, [](Node &node) {
-    return scaleAndShift(reshape(normalizeGroups(node), node[0].shape()), node[1], node[2]);
-  });
+  rules.add("GroupNormalization", 18,
+            [](Node &node) { return groupNorm(node, /*isPerGroup=*/true); });
+  rules.add("GroupNormalization", 21,
+            [](Node &node) { return groupNorm(node, /*isPerGroup=*/false); });
   rules.add("LpNormalization", 1, lpNormalization);
   rules.add("MeanVarianceNormalization", 9, meanVarianceNormalization);
   rules.add("LRN", 1, localResponseNorm);

@@ -1,6 +1,6 @@
 //===- Reductions.cpp - ONNX's reductions and running totals --------------===//
 
-#include "Rules.h"
+#include "Common.h"
 
 #include "itc/Dialect/HIR/IR/Evaluate.h"
 
@@ -30,12 +30,6 @@ static Rule reducingFloats(Expr (*reduction)(Expr, const Extents &)) {
   return reducing([reduction](Expr x, const Extents &axes) {
     return convert(reduction(convert(x, ElementType::F32), axes), x.type());
   });
-}
-
-static Expr logSumExp(Expr x, const Extents &axes) {
-  Expr largest = reduce(ReduceKind::Max, x, axes);
-  Expr shift = where(less(abs(largest), HUGE_VAL), largest, 0);
-  return log(sum(exp(x - shift), axes)) + shift;
 }
 
 static Rule locating(ReduceKind kind) {
