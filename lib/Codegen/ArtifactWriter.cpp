@@ -20,13 +20,17 @@ int64_t codegen::originalBytesOf(ModuleOp module) {
   return bytes ? bytes.getInt() : 0;
 }
 
-void codegen::recordErrors(ModuleOp module, ArrayRef<OutputError> outputs, StringRef data) {
+void codegen::recordErrors(ModuleOp module, ArrayRef<OutputError> outputs, StringRef data,
+                           int64_t samples, int64_t blends) {
   Builder builder(module);
   auto entry = [&](const OutputError &error) -> Attribute {
     return builder.getDictionaryAttr({{"output", builder.getStringAttr(error.output)},
                                       {"metric", builder.getStringAttr(error.metric)},
                                       {"limit", builder.getF64FloatAttr(error.limit)},
                                       {"value", builder.getF64FloatAttr(error.value)},
+                                      {"strict", builder.getBoolAttr(error.isStrict)},
+                                      {"samples", builder.getI64IntegerAttr(samples)},
+                                      {"blends", builder.getI64IntegerAttr(blends)},
                                       {"data", builder.getStringAttr(data)}});
   };
   module->setAttr(errorAttrName, builder.getArrayAttr(llvm::map_to_vector(outputs, entry)));
@@ -40,6 +44,8 @@ static Json figure(double value) {
 static Json toJson(Attribute attribute) {
   if (auto number = dyn_cast_if_present<FloatAttr>(attribute))
     return figure(number.getValueAsDouble());
+  if (auto integer = dyn_cast_if_present<IntegerAttr>(attribute))
+    return isa<BoolAttr>(integer) ? Json(!integer.getValue().isZero()) : Json(integer.getInt());
   auto text = dyn_cast_if_present<StringAttr>(attribute);
   return text ? Json(text.str()) : Json();
 }
@@ -66,14 +72,16 @@ static Json describeError(ModuleOp module) {
     if (!entry || !entry.getAs<FloatAttr>("value") || !entry.getAs<FloatAttr>("limit"))
       fail("expected each entry of ", errorAttrName.str(), " to have a value and a limit");
     Json &output = outputs.emplace_back();
-    for (const char *key : {"output", "metric", "value", "limit"})
+    for (const char *key : {"output", "metric", "value", "limit", "strict"})
       output[key] = toJson(entry.get(key));
     double share = entry.getAs<FloatAttr>("value").getValueAsDouble() /
                    entry.getAs<FloatAttr>("limit").getValueAsDouble();
     if (share > worstShare)
       worst = {{"metric", output["metric"]},
                {"value", output["value"]},
-               {"data", toJson(entry.get("data"))}};
+               {"data", toJson(entry.get("data"))},
+               {"samples", toJson(entry.get("samples"))},
+               {"blends", toJson(entry.get("blends"))}};
     worstShare = std::max(worstShare, share);
   }
   worst["outputs"] = outputs;
@@ -98,6 +106,7 @@ static Json describeLayers(ModuleOp module, function_ref<Json(mir::WeightOp)> st
     entry["activation_bits"] =
         mir::typeOf(layer.getInput()).getHostType() == ElementType::U8 ? 8 : 32;
     entry["activation_error"] = toJson(weight.getActivationErrorAttr());
+    entry["predicted_error"] = toJson(weight.getPredictedErrorAttr());
     entry["reason"] = toJson(weight.getReasonAttr());
   }
   return list;

@@ -68,3 +68,7 @@ CompiledModel Backend::compile(ModuleOp module) {
   }
   return model;
 }
+
+std::unique_ptr<Executable> codegen::loadOnHost(ModuleOp module, ThreadPool &pool) {
+  return Backend(selectTargets({"host"}), pool).compile(module).load(pool.size());
+}

@@ -1,14 +1,23 @@
 itc_library(ITCCompression MLIR
   Analyses.cpp
+  AnalysisCache.cpp
+  Blends.cpp
+  CenterTables.cpp
   Compress.cpp
   InputObserver.cpp
   Judge.cpp
+  Padding.cpp
+  Parts.cpp
   Passes.cpp
   Planner.cpp
   Probe.cpp
   Quantize.cpp
+  References.cpp
   Request.cpp
   Samples.cpp
   Sensitivity.cpp
   Statistics.cpp
+  SuppliedPlan.cpp
   LINK ITCCodegen ITCFrontend ITCHIRToMIR ITCNumerics)
+set_source_files_properties(AnalysisCache.cpp PROPERTIES
+  COMPILE_DEFINITIONS ITC_VERSION="${PROJECT_VERSION}")

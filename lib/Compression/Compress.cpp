@@ -7,7 +7,10 @@
 
 #include "itc/Compression/Compress.h"
 
+#include "AnalysisCache.h"
+#include "References.h"
 #include "Stages.h"
+#include "SuppliedPlan.h"
 #include "itc/Conversion/Passes.h"
 #include "itc/Support/Error.h"
 
@@ -59,47 +62,54 @@ private:
   Judge judge;
   Statistics statistics;
   std::optional<Samples> samples;
-  /// The float model's outputs on the held-out samples.
-  std::vector<std::vector<Tensor>> references;
+  std::optional<References> references;
 };
 } // namespace
 
 Compressor::Compressor(ModuleOp module, const Request &request)
     : module(module), request(request), pool(request.threads),
-      backend(codegen::selectTargets(request.targets), pool),
-      judge(hir::getMainFunction(module), request), statistics(blankStatistics(module)) {}
+      backend(codegen::selectTargets(request.targets), pool), judge(module, request),
+      statistics(blankStatistics(module)) {}
 
 void Compressor::takeReferences() {
   if (!request.calibration.empty())
-    samples = Samples::open(module, request.calibration);
-  std::unique_ptr<Executable> executable = loadOnHost(module, pool);
+    samples.emplace(openData(module, request.calibration, request.state), /*areGenerated=*/false);
+  std::unique_ptr<Executable> executable = codegen::loadOnHost(module, pool);
   try {
     if (!samples)
-      samples = Samples::generate(module, *executable);
+      samples.emplace(generateData(module, *executable, request.state), /*areGenerated=*/true);
   } catch (const Error &) {
     if (request.hasSizeBudget() || !request.maxErrors.empty())
       throw;
     return;
   }
-  Context context(*executable);
-  samples->heldOut.forEach(
-      [&](int64_t, const Sample &sample) { references.push_back(context.run(sample)); });
+  if (request.bits <= 8)
+    samples->addBlendsIfSure(Context(*executable), judge);
+  references.emplace(std::move(executable), samples->heldOut);
 }
 
 void Compressor::analyse() {
-  Probe probe(module, *samples, pool);
-  statistics = collectStatistics(module, probe, /*withCovariances=*/true, pool);
-  measureSensitivity(module, probe, statistics, judge);
+  AnalysisCache cache(request.cache, module, *samples, judge, request);
+  if (std::optional<Statistics> stored = cache.load()) {
+    statistics = std::move(*stored);
+  } else {
+    Probe probe(module, *samples, pool);
+    statistics = collectStatistics(module, probe, /*withCovariances=*/true, pool);
+    measureSensitivity(module, probe, statistics, judge);
+    cache.save(statistics);
+  }
+  SuppliedPlan(module, request.plan).applySensitivities(module);
   measureRedundancy(module, statistics);
   computeDensity(module);
 }
 
-static void recordError(ModuleOp module, const Judge &verdict, bool generated) {
+static void recordError(ModuleOp module, const Judge &verdict, const Samples &samples) {
   SmallVector<codegen::OutputError> outputs;
   for (const ErrorSum &sum : verdict.outputs())
     outputs.push_back({sum.criterion.output, nameOf(sum.criterion.metric), sum.criterion.limit,
-                       sum.criterion.fromAdditive(sum.mean())});
-  codegen::recordErrors(module, outputs, generated ? "generated" : "calibration");
+                       sum.criterion.fromAdditive(sum.mean()), sum.criterion.isStrict});
+  codegen::recordErrors(module, outputs, samples.areGenerated ? "generated" : "calibration",
+                        samples.heldOut.size() - samples.blends, samples.blends);
 }
 
 Trial Compressor::attempt(const Planner &planner, double level) {
@@ -107,14 +117,10 @@ Trial Compressor::attempt(const Planner &planner, double level) {
   planner.apply(*trial.module, level);
   quantize(*trial.module, statistics, pool);
   codegen::CompiledModel model = backend.compile(*trial.module);
-  if (samples) {
+  if (references) {
     trial.verdict = std::make_unique<Judge>(judge);
-    std::unique_ptr<Executable> executable = model.load(pool.size());
-    Context context(*executable);
-    samples->heldOut.forEach([&](int64_t index, const Sample &sample) {
-      trial.verdict->add(references[index], context.run(sample));
-    });
-    recordError(*trial.module, *trial.verdict, samples->areGenerated);
+    references->compare(*model.load(pool.size()), *trial.verdict);
+    recordError(*trial.module, *trial.verdict, *samples);
   }
   trial.artifact = codegen::writeArtifact(*trial.module, model, pool);
   return trial;
@@ -192,8 +198,8 @@ void Compressor::checkError(const Trial &trial, const char *context) const {
   const ErrorSum &worst = trial.verdict->worst();
   const Criterion &criterion = worst.criterion;
   double error = criterion.fromAdditive(worst.mean());
-  std::string found = cat(context, " the ", nameOf(criterion.metric), " error of '",
-                          criterion.output, "' is ", error);
+  std::string found =
+      cat(context, " ", worst.describeError(), " of '", criterion.output, "' is ", error);
   bool isBudget = !request.maxErrors.empty() || (!request.hasSizeBudget() && request.bits == 0);
   if (isBudget && !(errorLoad(trial) <= 1))
     throw BudgetError(cat("the error cannot be held to ", criterion.limit, ": ", found,
@@ -207,13 +213,15 @@ Trial Compressor::run() {
   // Bad pins and unreadable data should fail before any long work.
   std::ignore = Planner(module, request, judge.limit());
   bool hasData = !request.calibration.empty();
+  if (request.bits <= 8)
+    centerTables(module);
   takeReferences();
   measureEntropy(module, pool);
 
   if (request.bits != 0 || (!hasData && !request.hasSizeBudget() && request.maxErrors.empty())) {
     Request uniform = request;
     uniform.bits = request.bits != 0 ? request.bits : samples ? 8 : 16;
-    if (hasData && (uniform.bits <= 8 || !request.pins.empty()))
+    if (hasData && (uniform.bits <= 8 || !request.pins.empty() || !request.plan.empty()))
       analyse();
     Trial trial = attempt(Planner(module, uniform, judge.limit()), lowestLevel);
     if (request.bits != 0 || errorLoad(trial) <= 1) {

@@ -66,8 +66,17 @@ void InputObserver::readWindow(const Tensor &input, const Extents &result, const
   }
 }
 
-void InputObserver::observe(const Tensor &input, const hir::Bindings &sizes, ThreadPool &pool) {
-  std::span<const float> values = input.values<const float>();
+static Tensor liveStretches(const Tensor &input, const std::vector<bool> &live) {
+  Tensor stretches = input.reshaped({std::ssize(live), input.size() / std::ssize(live)});
+  std::vector<Tensor> kept;
+  for (int64_t index = 0; index < std::ssize(live); ++index)
+    if (live[index])
+      kept.push_back(stretches.rows(index, 1));
+  return Tensor::concatenate(kept);
+}
+
+void InputObserver::observe(Tensor input, const hir::Bindings &sizes, const std::vector<bool> &live,
+                            ThreadPool &pool) {
   // Sizes that depend on the data are known only from the input.
   Shape shape = shapeOf(layer.getOutput());
   for (auto [extent, own, found] : llvm::zip(shape, shapeOf(layer.getInput()), input.shape()))
@@ -75,7 +84,12 @@ void InputObserver::observe(const Tensor &input, const hir::Bindings &sizes, Thr
       extent = found;
   Extents result = sizes(shape);
   int64_t rows = elementCount(result) / result.back();
+  if (!live.empty()) {
+    input = liveStretches(input, live);
+    rows = rows / std::ssize(live) * input.shape().front();
+  }
   resultRows += rows;
+  std::span<const float> values = input.values<const float>();
   if (isa<EmbeddingOp>(layer)) {
     for (float index : values)
       ++rowCounts[std::min(static_cast<size_t>(index), rowCounts.size() - 1)];

@@ -16,7 +16,9 @@ public:
   /// `samples` is how many inputs are to come.
   InputObserver(mir::LayerOpInterface layer, int64_t samples);
 
-  void observe(const Tensor &input, const hir::Bindings &sizes, ThreadPool &pool);
+  /// `live` is empty, or says which of so many equal stretches of the input count.
+  void observe(Tensor input, const hir::Bindings &sizes, const std::vector<bool> &live,
+               ThreadPool &pool);
 
   bool isDepthwise() const { return depthwise; }
   /// A value for each input channel, repeated for each weight column of each group.

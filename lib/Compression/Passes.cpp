@@ -3,11 +3,13 @@
 #include "itc/Compression/Passes.h"
 
 #include "Stages.h"
+#include "SuppliedPlan.h"
 #include "itc/Compression/Compress.h"
 #include "itc/Support/Error.h"
 
 namespace itc {
 #define GEN_PASS_DEF_ADAPTIVEPRECISIONPASS
+#define GEN_PASS_DEF_CENTERTABLESPASS
 #define GEN_PASS_DEF_DENSITYPASS
 #define GEN_PASS_DEF_ENTROPYPASS
 #define GEN_PASS_DEF_PIPELINEPASS
@@ -23,7 +25,7 @@ using namespace itc;
 static Statistics statisticsFor(ModuleOp module, const Request &request, ThreadPool &pool) {
   if (request.calibration.empty())
     return blankStatistics(module);
-  Samples samples = Samples::open(module, request.calibration);
+  Samples samples(openData(module, request.calibration, request.state), /*areGenerated=*/false);
   Probe probe(module, samples, pool);
   return collectStatistics(module, probe, /*withCovariances=*/true, pool);
 }
@@ -41,6 +43,7 @@ struct Stage : Base {
     if constexpr (requires { this->calibration; }) {
       request.calibration = this->calibration;
       request.threads = this->threads;
+      request.state = *this->state;
     }
     if constexpr (requires { this->metrics; }) {
       request.metrics = *this->metrics;
@@ -52,9 +55,12 @@ struct Stage : Base {
       request.bits = this->bits;
       request.pins = *this->pins;
       request.prefer = this->prefer;
+      request.plan = this->plan;
     }
-    if constexpr (requires { this->targets; })
+    if constexpr (requires { this->targets; }) {
       request.targets = *this->targets;
+      request.cache = this->cache;
+    }
     if (failed(diagnoseErrors(this->getOperation(), [&] {
           request.check();
           ThreadPool pool(request.threads);
@@ -62,6 +68,10 @@ struct Stage : Base {
         })))
       this->signalPassFailure();
   }
+};
+
+struct CenterTables : Stage<itc::impl::CenterTablesPassBase<CenterTables>> {
+  void apply(ModuleOp module, const Request &, ThreadPool &) override { centerTables(module); }
 };
 
 struct Entropy : Stage<itc::impl::EntropyPassBase<Entropy>> {
@@ -74,11 +84,14 @@ struct Sensitivity : Stage<itc::impl::SensitivityPassBase<Sensitivity>> {
   using Stage::Stage;
 
   void apply(ModuleOp module, const Request &request, ThreadPool &pool) override {
-    Judge judge(hir::getMainFunction(module), request);
-    Samples samples = request.calibration.empty()
-                          ? Samples::generate(module, *loadOnHost(module, pool))
-                          : Samples::open(module, request.calibration);
+    Judge judge(module, request);
+    bool generated = request.calibration.empty();
+    Samples samples(generated
+                        ? generateData(module, *codegen::loadOnHost(module, pool), request.state)
+                        : openData(module, request.calibration, request.state),
+                    generated);
     Probe probe(module, samples, pool);
+    samples.addBlendsIfSure(probe.runner({}), judge);
     measureSensitivity(module, probe,
                        collectStatistics(module, probe, /*withCovariances=*/false, pool), judge);
   }
@@ -103,7 +116,12 @@ struct AdaptivePrecision : Stage<itc::impl::AdaptivePrecisionPassBase<AdaptivePr
     for (mir::WeightOp weight : floatWeights(module))
       if (request.bits == 0 && !weight.getIdm())
         fail("the weight '", weight.getName().str(), "' has no idm; run mir-density first");
-    double limit = Judge(hir::getMainFunction(module), request).limit();
+    double limit = Judge(module, request).limit();
+    SuppliedPlan supplied(module, request.plan);
+    if (!supplied.sensitivities.empty() && request.bits == 0) {
+      supplied.applySensitivities(module);
+      computeDensity(module);
+    }
     Planner planner(module, request, limit);
     planner.apply(module, request.hasSizeBudget()
                               ? planner.levelForBytes(allowedBytes(module, request))

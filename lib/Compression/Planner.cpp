@@ -1,6 +1,7 @@
 //===- Planner.cpp - From a budget to each layer's precision --------------===//
 
 #include "Stages.h"
+#include "SuppliedPlan.h"
 #include "itc/Codegen/ArtifactWriter.h"
 #include "itc/Support/Error.h"
 #include "llvm/Support/GlobPattern.h"
@@ -9,12 +10,14 @@ using namespace mlir;
 using namespace itc;
 using namespace itc::mir;
 
-/// The widths that `--layer` gives weights, by name. A shared weight takes the widest.
-static llvm::StringMap<int> resolvePins(ModuleOp module, const std::vector<std::string> &pins) {
+/// The widths that `--plan` and `--layer` give weights, by name. A shared weight takes the widest.
+static llvm::StringMap<int> resolvePins(ModuleOp module, const Request &request) {
   SmallVector<LayerOpInterface> layers = layersOf(module);
+  SuppliedPlan plan(module, request.plan);
+  auto widths = llvm::map_to_vector(
+      layers, [&](LayerOpInterface layer) { return plan.bits.lookup(layer.getLayerName()); });
   // Of several patterns that match a layer, the last wins.
-  std::vector<int> widths(layers.size());
-  for (const std::string &pin : pins) {
+  for (const std::string &pin : request.pins) {
     auto [pattern, value] = splitAssignment(pin);
     int bits = 0;
     if (pattern.empty() || StringRef(value).getAsInteger(10, bits))
@@ -47,7 +50,7 @@ double itc::allowedBytes(ModuleOp module, const Request &request) {
 }
 
 Planner::Planner(ModuleOp module, const Request &request, double errorLimit) {
-  llvm::StringMap<int> pinned = resolvePins(module, request.pins);
+  llvm::StringMap<int> pinned = resolvePins(module, request);
   for (WeightOp weight : floatWeights(module)) {
     LayerFacts &facts = layers.emplace_back(factsOf(weight));
     if (int bits = pinned.lookup(weight.getName()); bits != 0 || request.bits != 0)
@@ -60,6 +63,8 @@ Planner::Planner(ModuleOp module, const Request &request, double errorLimit) {
     policy.speedShare = 0;
   else if (request.bits != 0)
     policy.speedError = policy.speedShare * errorLimit;
+  else
+    policy.paysInBytes = !request.hasSizeBudget();
 }
 
 double Planner::levelForBytes(double bytes) const {
@@ -85,7 +90,9 @@ void Planner::apply(ModuleOp module, double level) const {
     weight.setActivationBits(precision.activationBits);
     weight.setReason(precision.reason);
     weight.setStepAttr(precision.step ? builder.getF64FloatAttr(*precision.step) : nullptr);
-    if (weight.getIdm())
-      weight.setImportance(importanceOf(idealBits(facts.idm, level)));
+    if (!weight.getIdm())
+      continue;
+    weight.setImportance(importanceOf(idealBits(facts.idm, level)));
+    weight.setPredictedErrorAttr(builder.getF64FloatAttr(precision.error));
   }
 }

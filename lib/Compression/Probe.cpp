@@ -38,14 +38,6 @@ static void tapEmbedding(ExprBuilder &builder, LayerOpInterface layer, size_t nu
   layer.getOutput().replaceAllUsesExcept(tap, tap);
 }
 
-static codegen::CompiledModel compileForHost(ModuleOp module, ThreadPool &pool) {
-  return codegen::Backend(codegen::selectTargets({"host"}), pool).compile(module);
-}
-
-std::unique_ptr<Executable> itc::loadOnHost(ModuleOp module, ThreadPool &pool) {
-  return compileForHost(module, pool).load(pool.size());
-}
-
 Probe::Probe(ModuleOp module, const Samples &samples, ThreadPool &pool) : data(samples) {
   OwningOpRef<ModuleOp> tapped = module.clone();
   for (auto [number, layer] : llvm::enumerate(layersOf(*tapped))) {
@@ -64,16 +56,18 @@ Probe::Probe(ModuleOp module, const Samples &samples, ThreadPool &pool) : data(s
       layer.getInputOperand().set(tap);
     }
   }
-  model = compileForHost(*tapped, pool);
+  model = codegen::Backend(codegen::selectTargets({"host"}), pool).compile(*tapped);
   executable = model.load(pool.size());
   context.emplace(*executable);
 }
 
-std::vector<Tensor> Probe::run(const Sample &sample, const Watcher &watcher) {
-  return context->run(sample, [&](int64_t tap, const Tensor &value) {
-    if (const auto &handler = tap % 2 == 0 ? watcher.onInput : watcher.onLookup)
-      handler(tap / 2, value);
-  });
+Runner Probe::runner(const Watcher &watcher) {
+  return [&](const Sample &sample) {
+    return context->run(sample, [&](int64_t tap, const Tensor &value) {
+      if (const auto &handler = tap % 2 == 0 ? watcher.onInput : watcher.onLookup)
+        handler(tap / 2, value);
+    });
+  };
 }
 
 void Probe::replace(const codegen::Constant &constant, const Tensor &value) {

@@ -2,8 +2,8 @@
 
 #pragma once
 
-#include "Samples.h"
 #include "itc/Codegen/Backend.h"
+#include "itc/Compression/Samples.h"
 
 namespace itc {
 
@@ -22,7 +22,8 @@ public:
     /// An embedding's result.
     std::function<void(size_t layer, const Tensor &)> onLookup;
   };
-  std::vector<Tensor> run(const Sample &sample, const Watcher &watcher = {});
+  /// `watcher` must outlive the result.
+  Runner runner(const Watcher &watcher);
 
   void replaceWeight(mir::WeightOp weight, const Tensor &value);
   /// Sets a product's or a convolution's bias to its own plus `shift`, which may be empty.
@@ -37,9 +38,6 @@ private:
   std::vector<codegen::Constant> biases;
   const Samples &data;
 };
-
-/// Compiles a module for this processor alone, and loads it.
-std::unique_ptr<Executable> loadOnHost(mlir::ModuleOp module, ThreadPool &pool);
 
 /// Whether a layer's input gets fixed scales when it is quantized, or else one for each row.
 inline bool hasFixedScales(mir::LayerOpInterface layer) { return llvm::isa<mir::ConvOp>(layer); }

@@ -153,9 +153,14 @@ static void quantizeToIntegers(WeightOp weight, const WeightStatistics &statisti
                                rounded.bytesIn ? pairRunOf(layers[use.layer], tensor.shape()) : 0);
   }
   rounded.steps = chooseSteps(rounded.original, statistics.shape, step, range, pool);
-  rounded.integers = roundWeights(
-      rounded.original, statistics.shape, rounded.steps, range,
-      statistics.feedback ? std::span(*statistics.feedback) : std::span<const Feedback>(), pool);
+  std::vector<uint8_t> onTrellis;
+  if (step && range.bits == 8)
+    onTrellis = chooseTrellisRows(rounded.original, statistics.shape, rounded.steps, range, pool);
+  rounded.integers =
+      roundWeights(rounded.original, statistics.shape, rounded.steps, range,
+                   statistics.feedback ? std::span<const Feedback>(*statistics.feedback)
+                                       : std::span<const Feedback>(),
+                   pool, onTrellis);
   weight.setTensor(rounded.integers);
   if (step)
     weight.setBits(widthOf(rounded.integers.values<int8_t>()));

@@ -9,13 +9,6 @@
 
 using namespace itc;
 
-std::pair<std::string, std::string> itc::splitAssignment(const std::string &text) {
-  size_t equals = text.rfind('=');
-  if (equals == std::string::npos)
-    return {"", text};
-  return {text.substr(0, equals), text.substr(equals + 1)};
-}
-
 void itc::checkWidth(int bits) {
   if (!llvm::is_contained({2, 3, 4, 5, 6, 8, 16, 32}, bits))
     fail("expected 2, 3, 4, 5, 6, 8, 16 or 32 bits, but found ", bits);

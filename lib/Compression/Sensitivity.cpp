@@ -33,8 +33,8 @@ private:
 
   Probe &probe;
   const Judge &judge;
-  std::vector<Sample> samples;
-  std::vector<std::vector<Tensor>> references;
+  std::vector<Stream> samples;
+  std::vector<Recording> references;
   /// The error of a typical sample, against that of the chosen ones.
   double typicalShare = 1;
   Random random{0};
@@ -47,14 +47,15 @@ Prober::Prober(Probe &probe, const Judge &judge, double workPerSample)
       std::clamp<double>(workPerProbe / std::max(workPerSample, 1.0), leastSamples, mostSamples));
   bool hasClasses = judge.outputs().front().criterion.metric == Metric::KL;
   DataSet candidates =
-      probe.samples().fitting.spread(hasClasses ? candidatesPerSample * count : count);
+      probe.samples().probing.spread(hasClasses ? candidatesPerSample * count : count);
 
   // Noise barely moves a classifier that is sure, so the probes go where the error will arise.
   std::vector<std::pair<double, int64_t>> doubts;
-  candidates.forEach([&](int64_t index, const Sample &sample) {
+  Probe::Watcher nobody;
+  Runner run = probe.runner(nobody);
+  candidates.forEach([&](int64_t index, const Stream &stream) {
     Judge tally = judge;
-    std::vector<Tensor> outputs = probe.run(sample);
-    tally.add(outputs, outputs);
+    tally.addReference(stream, stream.record(run));
     doubts.emplace_back(tally.outputs().front().meanUncertainty(), index);
   });
   std::ranges::sort(doubts, std::greater());
@@ -65,13 +66,13 @@ Prober::Prober(Probe &probe, const Judge &judge, double workPerSample)
   doubts.resize(std::min<size_t>(doubts.size(), count));
   typicalShare = overall / meanDoubt();
   for (int64_t index : llvm::make_second_range(doubts))
-    references.push_back(probe.run(samples.emplace_back(candidates.entries[index].load())));
+    references.push_back(samples.emplace_back(candidates.entries[index].load()).record(run));
 }
 
 Errors Prober::measure(const Probe::Watcher &watcher) {
   Judge tally = judge;
   for (auto [sample, reference] : llvm::zip(samples, references))
-    tally.add(reference, probe.run(sample, watcher));
+    tally.add(sample, reference, probe.runner(watcher));
   Errors errors = tally.steadyErrors();
   for (double &error : errors)
     error *= typicalShare;
@@ -161,10 +162,12 @@ void itc::measureSensitivity(ModuleOp module, Probe &probe, const Statistics &st
   for (WeightOp weight : weights) {
     const WeightStatistics &seen = statistics.at(weight.getName());
     bool isTable = llvm::all_of(seen.uses, isLookup);
-    bool takesBytes =
-        !isTable && weight.getSize() / weight.getExtents().front() <= mostIntegerDepth &&
-        llvm::all_of(seen.uses,
-                     [&](const UseStatistics &use) { return isLookup(use) || use.scheme; });
+    // Ranges from a lone sample would not hold for others.
+    bool takesBytes = !isTable && probe.samples().fitting.size() > 1 &&
+                      weight.getSize() / weight.getExtents().front() <= mostIntegerDepth &&
+                      llvm::all_of(seen.uses, [&](const UseStatistics &use) {
+                        return isLookup(use) || use.scheme;
+                      });
     ofWeights.push_back(prober.weightError(weight, seen, isTable));
     ofActivations.push_back(takesBytes ? prober.activationError(seen) : Errors());
     progress.advance();

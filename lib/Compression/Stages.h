@@ -7,12 +7,13 @@
 
 #pragma once
 
-#include "Judge.h"
 #include "Statistics.h"
+#include "itc/Compression/Judge.h"
 #include "itc/Numerics/Allocation.h"
 
 namespace itc {
 
+void centerTables(mlir::ModuleOp module);
 void measureEntropy(mlir::ModuleOp module, ThreadPool &pool);
 /// `judge` has seen no outputs yet.
 void measureSensitivity(mlir::ModuleOp module, Probe &probe, const Statistics &statistics,

@@ -3,6 +3,8 @@
 #include "Statistics.h"
 
 #include "InputObserver.h"
+#include "Padding.h"
+#include "itc/Numerics/RowUse.h"
 #include "itc/Support/Progress.h"
 
 using namespace mlir;
@@ -36,20 +38,22 @@ Statistics itc::blankStatistics(ModuleOp module) {
   return statistics;
 }
 
-/// Water-filling over the rows of a table. The calibration data's counts are mixed half
-/// and half with uniform ones, since most rows are never seen.
+/// Water-filling over the rows of a table.
 static void shapeByUse(WeightStatistics &weight, ArrayRef<InputObserver> observers) {
   Floats &factors = weight.shape.rowFactors;
   std::vector<double> counts(factors.size());
   for (const UseStatistics &use : weight.uses)
     std::ranges::transform(counts, observers[use.layer].rowCounts, counts.begin(), std::plus());
-  double meanCount = std::max(llvm::sum_of(counts), 1.0) / static_cast<double>(counts.size());
-  for (auto [factor, count] : llvm::zip(factors, counts))
-    factor = static_cast<float>(1 / std::sqrt(0.5 + 0.5 * count / meanCount));
-  double typical = geometricMean(factors);
-  for (float &factor : factors)
+  std::vector<double> shares = predictRowUse(counts);
+  // Quarters of an octave lose nothing that matters, and their steps cost few bits.
+  for (auto [factor, share] : llvm::zip(factors, shares))
+    factor = static_cast<float>(std::exp2(std::round(-2 * std::log2(share)) / 4));
+  double typical = geometricMean(factors), noise = 0;
+  for (auto [factor, share] : llvm::zip(factors, shares)) {
     factor /= static_cast<float>(typical);
-  weight.advantage = square(typical);
+    noise += share * square(factor);
+  }
+  weight.advantage = std::max(1 / noise, 1.0);
 }
 
 /// Divides the weights by the gains that their only input is multiplied by.
@@ -162,21 +166,27 @@ Statistics itc::collectStatistics(ModuleOp module, Probe &probe, bool withCovari
   Statistics statistics = blankStatistics(module);
   SmallVector<LayerOpInterface> layers = layersOf(module);
   SmallVector<InputObserver, 0> observers;
+  int64_t calls = llvm::sum_of(llvm::map_range(data.entries, std::mem_fn(&DataSet::Entry::calls)));
   for (LayerOpInterface layer : layers)
-    observers.emplace_back(layer, data.size());
+    observers.emplace_back(layer, calls);
   SmallVector<Pool> pools;
   if (withCovariances && !generated)
     pools = attachCovariances(module, statistics, layers, observers);
 
   std::vector<TensorSpec> inputs = hir::getInputs(hir::getMainFunction(module));
   Progress progress("observing layers", data.size() + std::ssize(pools));
-  data.forEach([&](int64_t, const Sample &sample) {
-    hir::Bindings sizes;
-    for (auto [name, size] : llvm::zip(freeDimensions(inputs), bindDimensions(inputs, sample)))
-      sizes.bind(name, size);
-    probe.run(sample, {.onInput = [&](size_t layer, const Tensor &input) {
-                observers[layer].observe(input, sizes, pool);
-              }});
+  Padding padding(module);
+  data.forEach([&](int64_t, const Stream &stream) {
+    stream.play([&](const Sample &sample) {
+      hir::Bindings sizes(inputs, sample);
+      std::vector<bool> live = padding.findLive(sample), all;
+      Probe::Watcher watcher{.onInput = [&](size_t number, const Tensor &input) {
+        LayerOpInterface layer = layers[number];
+        bool isPadded = !isa<ConvOp>(layer) && padding.covers(shapeOf(layer.getOutput()));
+        observers[number].observe(input, sizes, isPadded ? live : all, pool);
+      }};
+      return probe.runner(watcher)(sample);
+    });
     progress.advance();
   });
   for (auto &[name, weight] : statistics) {

@@ -29,7 +29,7 @@ struct WeightStatistics {
   /// that has been multiplied by them.
   bool absorbsGains = false;
   /// For each group, if the inputs' covariance is known.
-  std::shared_ptr<const std::vector<Feedback>> feedback;
+  std::shared_ptr<std::vector<Feedback>> feedback;
   /// The factor by which `shape` and `feedback` cut the error.
   double advantage = 1;
 };

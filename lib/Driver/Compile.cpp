@@ -1,9 +1,9 @@
 //===- Compile.cpp - Compiling and inspecting -----------------------------===//
 
+#include "Pruning.h"
 #include "itc/Compression/Compress.h"
 #include "itc/Conversion/Passes.h"
 #include "itc/Driver/Driver.h"
-#include "itc/Driver/Registration.h"
 #include "itc/Frontend/Import.h"
 #include "itc/Frontend/ONNX.h"
 #include "itc/Runtime/Artifact.h"
@@ -13,39 +13,59 @@
 #include "mlir/Parser/Parser.h"
 #include "llvm/Support/SourceMgr.h"
 
-#include <nlohmann/json.hpp>
-
 using namespace mlir;
 using namespace itc;
 
-static std::unique_ptr<MLIRContext> createContext() {
-  DialectRegistry registry;
-  registerAllDialects(registry);
-  auto context = std::make_unique<MLIRContext>(registry, MLIRContext::Threading::DISABLED);
-  context->loadAllAvailableDialects();
-  return context;
-}
-
-static std::string reportOf(const Artifact &artifact) {
-  auto report = nlohmann::ordered_json::parse(artifact.report());
+static Json reportOf(const Artifact &artifact) {
+  Json report = Json::parse(artifact.report());
   report["artifact_bytes"] = artifact.fileBytes();
   for (const Image &image : artifact.program().images)
     report["targets"].push_back(image.target);
-  return report.dump();
+  return report;
+}
+
+static Json warningsOf(const Json &report) {
+  constexpr int64_t enoughHeldOut = 8;
+  Json warnings = Json::array();
+  const Json &error = report.at("error");
+  if (error.at("data") == "calibration" && error.at("samples") < enoughHeldOut)
+    warnings.push_back(cat("the error rests on ", error.at("samples"),
+                           " held-out samples, too few to tell, so any limit on it was met with a "
+                           "wide margin; calibrate on ",
+                           4 * enoughHeldOut, " samples or more"));
+  if (error.value("blends", 0) > 0)
+    warnings.push_back(cat("the model is so sure of the calibration samples that they hide its "
+                           "error, as its training data would; the error was measured on ",
+                           error.at("blends"), " blends of them too"));
+  std::vector<std::string> unreached;
+  for (const Json &layer : report.at("layers"))
+    if (layer.at("sensitivity") == 0)
+      unreached.push_back(layer.at("name"));
+  if (!unreached.empty())
+    warnings.push_back(
+        "no sample shows the effect of these layers, so unless pinned they keep 8 bits or more: " +
+        commaSeparated(unreached));
+  return warnings;
 }
 
 std::string itc::compileModel(const Path &model, const Path &output, const Request &request,
                               const Specialization &specialization) {
   request.check();
-  refuseToReplace(output, {model, request.calibration});
+  refuseToReplace(output, {model, request.calibration, request.plan, specialization.keepTokens});
   PendingOutput pending(output);
-  std::unique_ptr<MLIRContext> context = createContext();
-  OwningOpRef<ModuleOp> module = importModel(*context, model, specialization);
-  Bytes artifact = compress(*module, request).bytes;
-  std::string report = reportOf(Artifact::parse(artifact));
+  ImportedModel imported(model, specialization);
+  Json pruning;
+  if (!specialization.keepTokens.empty())
+    pruning = measurePruning(model, imported, request, specialization);
+  Bytes artifact = compress(*imported.module, request).bytes;
+  Json report = reportOf(Artifact::parse(artifact));
+  if (!pruning.is_null())
+    report["pruning"] = pruning;
+  if (Json warnings = warningsOf(report); !warnings.empty())
+    report["warnings"] = warnings;
   sys::writeFile(pending.path(), artifact);
   pending.commit();
-  return report;
+  return toText(report);
 }
 
 void itc::importToText(const Path &model, const Path &output,
@@ -82,10 +102,7 @@ void itc::emitArtifact(const Path &text, const Path &output,
 }
 
 std::string itc::inspectFile(const Path &file, const Specialization &specialization) {
-  if (file.extension() != ".onnx" && file.extension() != ".pt2")
-    return reportOf(Artifact::open(file));
-  std::unique_ptr<MLIRContext> context = createContext();
-  OwningOpRef<ModuleOp> module = importModel(*context, file, specialization);
-  convertToMIR(*module);
-  return codegen::describeModel(*module);
+  if (!isModelFile(file))
+    return toText(reportOf(Artifact::open(file)));
+  return codegen::describeModel(*ImportedModel(file, specialization).module);
 }

@@ -1,21 +1,21 @@
 //===- Report.cpp - A report, for people ----------------------------------===//
 
+#include "Json.h"
 #include "itc/Driver/Driver.h"
 #include "itc/Support/Error.h"
 #include "itc/Support/Progress.h"
 
 #include <iomanip>
-#include <nlohmann/json.hpp>
 
 using namespace itc;
-using Json = nlohmann::ordered_json;
+
 using Row = std::vector<std::string>;
 
-static std::string cell(const Json &value) {
+static std::string cell(const Json &value, int digits = 3) {
   if (value.is_string())
     return printable(value.get<std::string>());
   if (value.is_number_float())
-    return cat(std::setprecision(3), value.get<double>());
+    return cat(std::setprecision(digits), value.get<double>());
   return value.is_null() ? "-" : value.dump();
 }
 
@@ -52,6 +52,24 @@ static void printLayers(std::ostream &out, const Json &layers) {
   out << "\n";
 }
 
+static void addPruning(std::vector<Row> &facts, const Json &pruning) {
+  facts.push_back({"vocabulary", cell(pruning.at("kept_tokens")) + " tokens kept"});
+  if (!pruning.contains("error"))
+    return;
+  constexpr size_t mostNamed = 10;
+  const Json &dropped = pruning.at("dropped_tokens"), &error = pruning.at("error");
+  Row ids;
+  for (size_t index = 0; index < std::min(dropped.size(), mostNamed); ++index)
+    ids.push_back(cell(dropped[index].at("id")));
+  if (!ids.empty())
+    facts.push_back(
+        {"dropped", cat(dropped.size(), " ids that make up ",
+                        cell(100 * pruning.at("dropped_share").get<double>()),
+                        "% of the calibration data, most often ", commaSeparated(ids))});
+  facts.push_back({"pruning error", cat(cell(error.at("output")), ": ", cell(error.at("metric")),
+                                        " ", cell(error.at("value")), ", apart from the budget")});
+}
+
 std::string itc::formatReport(const std::string &text) {
   const Json report = Json::parse(text);
   std::ostringstream out;
@@ -62,7 +80,8 @@ std::string itc::formatReport(const std::string &text) {
   for (const std::string role : {"input", "output"}) {
     for (const Json &tensor : report.at(role + "s")) {
       Row shape;
-      std::ranges::transform(tensor.at("shape"), std::back_inserter(shape), cell);
+      for (const Json &extent : tensor.at("shape"))
+        shape.push_back(cell(extent));
       facts.push_back(
           {role, cat(cell(tensor.at("name")), ": ", cell(tensor.at("type")), bracketed(shape))});
     }
@@ -74,7 +93,8 @@ std::string itc::formatReport(const std::string &text) {
     facts.push_back({"weights", cat(original, " to ", fileSize(report.at("weight_bytes")), " (",
                                     cell(report.at("ratio")), "x)")});
     Row targets;
-    std::ranges::transform(report.at("targets"), std::back_inserter(targets), cell);
+    for (const Json &target : report.at("targets"))
+      targets.push_back(cell(target));
     facts.push_back({"artifact", cat(fileSize(report.at("artifact_bytes")), ", for ",
                                      commaSeparated(targets))});
     const Json &error = report.at("error");
@@ -87,6 +107,55 @@ std::string itc::formatReport(const std::string &text) {
     if (error.at("outputs").empty())
       facts.push_back({"error", "not measured"});
   }
+  if (report.contains("pruning"))
+    addPruning(facts, report.at("pruning"));
+  printTable(out, facts);
+  return out.str();
+}
+
+/// The classes with the most changed decisions, and how many those are.
+static std::string listDecisions(const Json &counts) {
+  constexpr size_t mostNamed = 8;
+  std::vector<std::pair<int64_t, std::string>> ranked;
+  for (const auto &[name, count] : counts.items())
+    ranked.emplace_back(-count.get<int64_t>(), name);
+  std::ranges::sort(ranked);
+  Row entries;
+  for (const auto &[count, name] : std::span(ranked).first(std::min(ranked.size(), mostNamed)))
+    entries.push_back(cat(-count, " of class ", name));
+  return commaSeparated(entries) + (ranked.size() > mostNamed ? ", ..." : "");
+}
+
+std::string itc::formatValidation(const std::string &text) {
+  const Json report = Json::parse(text);
+  std::vector<Row> figures{{"output", "metric", "error", "limit", "relative", "kl", "max_abs",
+                            "mean_abs", "max_rel", "cosine", "agreement"}};
+  std::vector<Row> facts{
+      {"ran", cat(cell(report.at("samples")), " samples on ", cell(report.at("target")))}};
+  for (const auto &[key, output] : report.at("outputs").items()) {
+    Row row{printable(key)};
+    for (const std::string &column : std::span(figures.front()).subspan(1))
+      row.push_back(cell(output.at(column), column == "cosine" || column == "agreement" ? 6 : 3));
+    for (const Json &sample : output.at("worst_samples"))
+      facts.push_back(
+          {"worst", cat(row[0], ": ", cell(sample.at("error")), " at sample ",
+                        cell(sample.at("sample")), ", from ", cell(sample.at("file")))});
+    for (const char *change : {"lost", "gained"})
+      if (output.at("metric") != "relative" && !output.at(change).empty())
+        facts.push_back({change, row[0] + ": " + listDecisions(output.at(change))});
+    figures.push_back(row);
+  }
+  if (report.contains("accuracy")) {
+    const Json &accuracy = report.at("accuracy");
+    facts.push_back(
+        {"accuracy", cat(cell(accuracy.at("reference"), 4), " to ", cell(accuracy.at("other"), 4),
+                         "; at 95% the change is from ", cell(accuracy.at("interval")[0]), " to ",
+                         cell(accuracy.at("interval")[1]))});
+  }
+  facts.push_back({"verdict", report.at("passed") ? "passed" : "failed"});
+  std::ostringstream out;
+  printTable(out, figures);
+  out << "\n";
   printTable(out, facts);
   return out.str();
 }

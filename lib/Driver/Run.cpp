@@ -14,13 +14,15 @@
 using namespace itc;
 namespace fs = std::filesystem;
 
-static NamedTensors runFile(Context &context, const EntryPoint &entry, const DataFile &data) {
+static NamedTensors runFile(Context &context, const EntryPoint &entry, const Wiring &wiring,
+                            const DataFile &data) {
   std::vector<std::vector<Tensor>> parts(entry.outputs.size());
-  for (int64_t sample = 0; sample < data.size(); ++sample) {
-    std::vector<Tensor> outputs = context.run(data[sample]);
+  wiring.play(data.samples(), [&](const Sample &sample) {
+    std::vector<Tensor> outputs = context.run(sample);
     for (size_t index = 0; index < outputs.size(); ++index)
       parts[index].push_back(outputs[index]);
-  }
+    return outputs;
+  });
   NamedTensors stacked;
   for (size_t index = 0; index < parts.size(); ++index)
     stacked.emplace_back(entry.outputs[index].name, data.stack(parts[index]));
@@ -28,12 +30,15 @@ static NamedTensors runFile(Context &context, const EntryPoint &entry, const Dat
 }
 
 std::string itc::runArtifact(const Path &artifact, const Path &input, const Path &output,
-                             int64_t batch, int threads) {
+                             int64_t batch, const std::vector<std::string> &state, int threads) {
   refuseToReplace(output, {artifact, input});
   PendingOutput pending(output);
   std::unique_ptr<Executable> executable = Artifact::open(artifact).load(threads);
   const EntryPoint &entry = executable->program().entryPoints.front();
   Context context(*executable);
+  Wiring wiring(entry.inputs, entry.outputs, state);
+  if (wiring.hasState())
+    batch = std::max<int64_t>(batch, 1);
 
   std::vector<Path> files = listDataFiles(input);
   bool isFolder = files.front() != input;
@@ -46,8 +51,9 @@ std::string itc::runArtifact(const Path &artifact, const Path &input, const Path
         isFolder ? pending.path() / file.filename().replace_extension(".npz") : pending.path();
     if (fs::exists(destination))
       fail(file.string(), ": another file has the same stem, and so the same output");
-    DataFile data(file, entry.inputs, batch, frontend::onnx::readTensorFile);
-    NamedTensors outputs = inContext(file.string(), [&] { return runFile(context, entry, data); });
+    DataFile data(file, wiring.givenInputs(), batch, frontend::onnx::readTensorFile);
+    NamedTensors outputs =
+        inContext(file.string(), [&] { return runFile(context, entry, wiring, data); });
     inContext(output.string(), [&] { writeNpz(destination, outputs); });
     samples += data.size();
     progress.advance();

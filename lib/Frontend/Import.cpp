@@ -3,9 +3,11 @@
 #include "itc/Frontend/Import.h"
 
 #include "itc/Dialect/HIR/Transforms/Passes.h"
+#include "itc/Dialect/HIR/Transforms/Running.h"
 #include "itc/Frontend/ONNX.h"
 #include "itc/Frontend/Torch.h"
 #include "itc/Support/Error.h"
+#include "itc/Support/Text.h"
 
 #include "mlir/Transforms/Passes.h"
 
@@ -14,10 +16,7 @@ using namespace mlir;
 namespace itc {
 
 static void run(ModuleOp module, function_ref<void(OpPassManager &)> addPasses) {
-  PassManager manager(module.getContext());
-  addPasses(manager);
-  if (failed(manager.run(module)))
-    fail("cannot simplify the model");
+  runPasses(module, addPasses);
   hir::releaseUnusedWeights(module);
 }
 
@@ -33,11 +32,22 @@ static OwningOpRef<ModuleOp> translate(MLIRContext &context, sys::Mapping bytes,
 OwningOpRef<ModuleOp> importModel(MLIRContext &context, const Path &file,
                                   const Specialization &specialization) {
   sys::Mapping bytes = sys::mapFile(file);
+  std::vector<int64_t> kept;
+  if (!specialization.keepTokens.empty())
+    kept = readIds(specialization.keepTokens);
   return inContext(file.string(), [&] {
     OwningOpRef<ModuleOp> module = translate(context, std::move(bytes), file, specialization);
     // The weights that folding has replaced go before the passes make more.
     run(*module, [](OpPassManager &manager) { manager.addPass(createCSEPass()); });
     run(*module, hir::buildSimplifyPipeline);
+    if (!specialization.pool.empty()) {
+      hir::poolOutput(*module, specialization.pool, specialization.normalize);
+      run(*module, hir::buildSimplifyPipeline);
+    }
+    if (!kept.empty()) {
+      hir::pruneVocabulary(*module, kept, specialization.unknownToken);
+      hir::releaseUnusedWeights(*module);
+    }
     return module;
   });
 }

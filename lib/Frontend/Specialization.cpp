@@ -18,14 +18,10 @@ static void forEachAssignment(const char *flag, const std::vector<std::string> &
   for (const std::string &assignment : assignments)
     inContext(cat(flag, " ", assignment), [&] {
       auto [name, text] = StringRef(assignment).rsplit('=');
-      auto input = std::ranges::find(inputs, name.str(), &TensorSpec::name);
-      if (input == inputs.end())
-        fail("expected one of the inputs ",
-             bracketed(llvm::map_range(inputs, [](const TensorSpec &spec) { return spec.name; })),
-             ", but found '", name.str(), "'");
+      size_t input = positionOf(inputs, name.str(), "inputs");
       if (text.empty() || !seen.insert(name).second)
         fail("expected one value for '", name.str(), "'");
-      body(input - inputs.begin(), text);
+      body(input, text);
     });
 }
 

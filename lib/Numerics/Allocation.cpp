@@ -91,7 +91,7 @@ Plan itc::planAtLevel(std::span<const LayerFacts> layers, double level,
   };
   std::vector<Shortcut> shortcuts;
   Plan plan;
-  double allowance = 0;
+  double allowance = 0, bits = 0, weights = 0;
   for (const LayerFacts &layer : layers) {
     // At the optimum, one more bit for a weight saves this much error.
     auto costOf = [&](const Precision &choice) {
@@ -99,7 +99,9 @@ Plan itc::planAtLevel(std::span<const LayerFacts> layers, double level,
     };
     std::vector<Precision> candidates = candidatesOf(layer, level, policy);
     const Precision &best = plan.layers.emplace_back(std::ranges::min(candidates, {}, costOf));
-    allowance += policy.speedShare * best.error;
+    allowance += best.error;
+    bits += layer.size * best.storedBits;
+    weights += layer.size;
     if (Precision fast = candidates.front();
         fast.bits <= 8 && layer.work > 0 && layer.activationError) {
       fast.activationBits = 8;
@@ -110,6 +112,9 @@ Plan itc::planAtLevel(std::span<const LayerFacts> layers, double level,
   }
 
   // Run in integers where that saves the most arithmetic for its error.
+  allowance *= policy.paysInBytes && policy.speedShare > 0
+                   ? std::exp2(2 * 0.05 * bits / weights) - 1
+                   : policy.speedShare;
   allowance = std::max(allowance, policy.speedError);
   std::ranges::sort(shortcuts, {}, [&](const Shortcut &shortcut) {
     return std::pair(shortcut.cost / layers[shortcut.layer].work, shortcut.layer);
@@ -119,7 +124,7 @@ Plan itc::planAtLevel(std::span<const LayerFacts> layers, double level,
     if (shortcut.cost < allowance) {
       allowance -= shortcut.cost;
       precision = std::move(shortcut.precision);
-    } else if (precision.bits <= 8) {
+    } else if (precision.bits <= 8 && policy.speedShare > 0) {
       precision.reason += "; 8-bit activations would add too much error";
     }
   }

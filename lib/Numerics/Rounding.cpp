@@ -2,7 +2,9 @@
 
 #include "itc/Numerics/Rounding.h"
 
+#include "Viterbi.h"
 #include "itc/Numerics/Pairs.h"
+#include "itc/Support/Trellis.h"
 
 #include <Eigen/Core>
 #include <bit>
@@ -14,7 +16,7 @@ using Eigen::MatrixXf;
 
 /// A task rounds so many rows side by side, and brings so many columns up to date with
 /// one product.
-static constexpr int64_t bandRows = 128;
+static constexpr int64_t bandRows = trellis::bandRows;
 static constexpr int64_t blockColumns = 32;
 
 /// The other column of a pair, or -1.
@@ -27,19 +29,27 @@ static int64_t partnerOf(int64_t column, int64_t pairRun) {
 
 /// Rounds the rows of `targets`, which are in units of their steps, to their levels.
 static MatrixXf roundBand(const MatrixXf &targets, std::span<const float> gains, IntegerRange range,
-                          const Feedback *feedback) {
+                          const Feedback *feedback, std::span<const int> trellisRows) {
   int64_t rows = targets.rows(), depth = targets.cols();
   // A partner that is still to be rounded counts as 0, and so sets no bound.
   MatrixXf levels = MatrixXf::Zero(rows, depth);
+  ArrayXf wanted(rows), lowest(rows), highest(rows), path(trellisRows.size());
   auto round = [&](int64_t column, const auto &target) {
-    auto level = levels.col(column).array();
-    level = (target.array() / gains[column])
-                .rint()
-                .max(static_cast<float>(range.lowest()))
-                .min(static_cast<float>(range.highest()));
-    if (int64_t partner = partnerOf(column, range.pairRun); partner >= 0)
-      level = level.min(float{pairLimit} - levels.col(partner).array())
-                  .max(-float{pairLimit} - levels.col(partner).array());
+    wanted = target.array() / gains[column];
+    lowest.fill(static_cast<float>(range.lowest()));
+    highest.fill(static_cast<float>(range.highest()));
+    if (int64_t partner = partnerOf(column, range.pairRun); partner >= 0) {
+      lowest = lowest.max(-float{pairLimit} - levels.col(partner).array());
+      highest = highest.min(float{pairLimit} - levels.col(partner).array());
+    }
+    levels.col(column) = wanted.rint().max(lowest).min(highest);
+    if (trellisRows.empty())
+      return;
+    wanted = wanted.max(lowest + 2).min(highest - 2);
+    std::ranges::transform(trellisRows, path.begin(), [&](int row) { return wanted[row]; });
+    roundOnTrellis({path.data(), trellisRows.size()});
+    for (int64_t index = 0; index < path.size(); ++index)
+      levels(trellisRows[index], column) = path[index];
   };
   if (!feedback) {
     for (int64_t column = 0; column < depth; ++column)
@@ -65,7 +75,8 @@ static MatrixXf roundBand(const MatrixXf &targets, std::span<const float> gains,
 
 Tensor itc::roundWeights(const WeightMatrix &weights, const StepShape &shape,
                          std::span<const float> steps, IntegerRange range,
-                         std::span<const Feedback> feedback, ThreadPool &pool) {
+                         std::span<const Feedback> feedback, ThreadPool &pool,
+                         std::span<const uint8_t> onTrellis) {
   int64_t depth = weights.columns();
   int64_t groups = std::ssize(shape.gains) / depth, groupRows = weights.rows / groups;
   int64_t bands = (groupRows + bandRows - 1) / bandRows;
@@ -76,8 +87,12 @@ Tensor itc::roundWeights(const WeightMatrix &weights, const StepShape &shape,
     MatrixXf targets =
         Eigen::Map<const MatrixXf>(weights.row(first).data(), depth, rows).transpose();
     targets.array().colwise() /= Eigen::Map<const ArrayXf>(&steps[first], rows);
+    std::vector<int> trellisRows;
+    for (int row = 0; row < rows && !onTrellis.empty(); ++row)
+      if (onTrellis[first + row])
+        trellisRows.push_back(row);
     MatrixXf levels = roundBand(targets, weights.ofGroup(shape.gains, first), range,
-                                feedback.empty() ? nullptr : &feedback[group]);
+                                feedback.empty() ? nullptr : &feedback[group], trellisRows);
     Eigen::Map<Eigen::MatrixX<int8_t>>(&integers.values<int8_t>()[first * depth], depth, rows) =
         levels.transpose().cast<int8_t>();
   });

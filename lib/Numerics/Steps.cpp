@@ -79,3 +79,33 @@ Floats itc::chooseSteps(const WeightMatrix &weights, const StepShape &shape,
   });
   return steps;
 }
+
+/// Whether so many weights are next to zero that plain rounding, which gives them away, wins.
+/// On the trellis half of them must be odd, and each then loses seven times what others gain.
+static bool isPeaked(std::span<const float> row, float step) {
+  Eigen::ArrayXf magnitudes = asArray(row).abs();
+  auto excess = 2 * (magnitudes < step / 4).count() - (magnitudes < step / 2).count();
+
+  return 7 * excess > std::ssize(row);
+}
+
+std::vector<uint8_t> itc::chooseTrellisRows(const WeightMatrix &weights, const StepShape &shape,
+                                            Floats &steps, IntegerRange range, ThreadPool &pool) {
+  // A smaller layer does not repay the coder's second set of tables.
+  constexpr int64_t leastWeights = 16384, leastColumns = 16;
+  // Integers are two steps apart, and the error is 0.79 of what that spacing would give.
+  constexpr float equalError = 0.5625;
+  std::vector<uint8_t> chosen(weights.rows);
+  if (std::ssize(weights.values) < leastWeights || weights.columns() < leastColumns ||
+      std::ssize(shape.gains) != weights.columns())
+    return chosen;
+  pool.forEach(weights.rows, [&](int64_t row) {
+    Floats values = balancedRow(weights, shape, row);
+    float step = roundUpToBits(steps[row] * equalError, layerStepBits);
+    if (peakOf(values, range.pairRun) <= fullScale * step && !isPeaked(values, steps[row])) {
+      chosen[row] = 1;
+      steps[row] = step;
+    }
+  });
+  return chosen;
+}

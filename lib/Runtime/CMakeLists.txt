@@ -10,6 +10,7 @@ itc_library(ITCRuntime HOT
   Rans.cpp
   ResidentMemory.cpp
   SpreadClasses.cpp
+  TrellisRows.cpp
   Zstd.cpp
   LINK ITCSupport PkgConfig::Xxhash PkgConfig::Zstd)
 

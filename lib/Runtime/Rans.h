@@ -1,9 +1,8 @@
 //===- Rans.h - Range asymmetric numeral systems with static tables -------===//
 //
-// Value `i` belongs to lane `i % ransLanes`. The lanes have a 32-bit state each,
-// so that the processor overlaps their work, and share one stream of 16-bit words.
-// Values go through in batches, each with the index of its table; every batch but
-// the last holds a multiple of `ransLanes`.
+// Values go through in batches, each with the index of its table. Value `i` of a batch
+// belongs to lane `i % ransLanes`. The lanes have a 32-bit state each, so that the
+// processor overlaps their work, and share one stream of 16-bit words.
 //
 //===----------------------------------------------------------------------===//
 

@@ -13,5 +13,7 @@ itc_library(ITCFiles HOT
   NumPy.cpp
   PendingOutput.cpp
   Progress.cpp
+  Stream.cpp
+  Text.cpp
   WeightStore.cpp
   LINK ITCSupport PkgConfig::Xxhash PkgConfig::Zip)

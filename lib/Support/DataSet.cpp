@@ -111,6 +111,14 @@ Sample DataFile::operator[](int64_t index) const {
   return sample;
 }
 
+std::vector<Sample> DataFile::samples() const {
+  std::vector<Sample> all;
+  all.reserve(count);
+  for (int64_t index = 0; index < count; ++index)
+    all.push_back((*this)[index]);
+  return all;
+}
+
 Tensor DataFile::stack(std::vector<Tensor> outputs) const {
   bool extraAxis = std::ranges::any_of(columns, &Column::extraAxis);
   if (count == 1 && !extraAxis)
@@ -131,8 +139,7 @@ static bool holdsNaN(const Tensor &array) {
                              [](float value) { return std::isnan(value); });
 }
 
-DataSet DataSet::open(const Path &path, std::vector<TensorSpec> inputs,
-                      TensorFileReader readTensor) {
+DataSet DataSet::open(const Path &path, Wiring wiring, TensorFileReader readTensor) {
   /// Keeps the file that was read last.
   struct Reader {
     const DataFile &read(const Path &wanted) {
@@ -147,17 +154,25 @@ DataSet DataSet::open(const Path &path, std::vector<TensorSpec> inputs,
     Path path;
     std::unique_ptr<DataFile> file;
   };
-  auto reader = std::make_shared<Reader>(Reader{std::move(inputs), readTensor});
+  auto shared = std::make_shared<const Wiring>(std::move(wiring));
+  auto reader = std::make_shared<Reader>(Reader{shared->givenInputs(), readTensor});
 
   DataSet data;
-  for (const Path &file : listDataFiles(path))
-    for (int64_t index = 0; index < reader->read(file).size(); ++index) {
-      Entry &entry = data.entries.emplace_back(
-          Entry{file.string(), [=] { return reader->read(file)[index]; }});
-      Sample sample = entry.load();
+  auto add = [&](const Entry &entry) {
+    for (const Sample &sample : entry.load().steps)
       if (auto bad = std::ranges::find_if(sample, holdsNaN); bad != sample.end())
         fail(entry.source, ": input '", reader->inputs[bad - sample.begin()].name, "' holds NaN");
+    data.entries.push_back(entry);
+  };
+  for (const Path &file : listDataFiles(path)) {
+    int64_t count = reader->read(file).size();
+    if (shared->hasState()) {
+      add({file.string(), [=] { return Stream{reader->read(file).samples(), shared}; }, count});
+      continue;
     }
+    for (int64_t index = 0; index < count; ++index)
+      add({file.string(), [=] { return Stream{{reader->read(file)[index]}, shared}; }});
+  }
   return data;
 }
 
@@ -169,9 +184,9 @@ DataSet DataSet::spread(int64_t count) const {
   return chosen;
 }
 
-void DataSet::forEach(const std::function<void(int64_t, const Sample &)> &body) const {
+void DataSet::forEach(const std::function<void(int64_t, const Stream &)> &body) const {
   for (int64_t index = 0; index < size(); ++index) {
-    Sample sample = entries[index].load();
-    inContext(entries[index].source, [&] { body(index, sample); });
+    Stream stream = entries[index].load();
+    inContext(entries[index].source, [&] { body(index, stream); });
   }
 }

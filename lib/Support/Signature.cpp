@@ -6,6 +6,23 @@
 
 using namespace itc;
 
+std::pair<std::string, std::string> itc::splitAssignment(const std::string &text) {
+  size_t equals = text.rfind('=');
+  if (equals == std::string::npos)
+    return {"", text};
+  return {text.substr(0, equals), text.substr(equals + 1)};
+}
+
+size_t itc::positionOf(std::span<const TensorSpec> specs, const std::string &name,
+                       const char *role) {
+  std::vector<std::string> names;
+  std::ranges::transform(specs, std::back_inserter(names), &TensorSpec::name);
+  auto found = std::ranges::find(names, name);
+  if (found == names.end())
+    fail("expected one of the ", role, " ", bracketed(names), ", but found '", name, "'");
+  return found - names.begin();
+}
+
 std::vector<std::string> itc::freeDimensions(std::span<const TensorSpec> inputs) {
   std::vector<std::string> names;
   for (const TensorSpec &input : inputs)

@@ -1,12 +1,12 @@
 // The IDMs differ by a factor of 64, and so the steps by 8, until one passes the deviation.
 // 0.3089^2 / 12 + (8 * 0.3089)^(2 / 4) / 12 / 64 is the squared error.
 // RUN: itc-opt %s --mir-adaptive-precision=max-error=0.1 | FileCheck %s --check-prefix=ERROR
-// ERROR: @dense {{.*}} activation_bits = 8 {{.*}} importance = "moderate", reason = "as its IDM asks"{{.*}} step = 0.3089
-// ERROR: @sparse {{.*}} activation_bits = 32 {{.*}} importance = "redundant", reason = "held near 2 bits{{.*}}; 8-bit activations would add too much error"
+// ERROR: @dense {{.*}}activation_bits = 8 {{.*}} importance = "moderate"{{.*}} reason = "as its IDM asks"{{.*}} step = 0.3089
+// ERROR: @sparse {{.*}}activation_bits = 32 {{.*}} importance = "redundant"{{.*}} reason = "held near 2 bits{{.*}}; 8-bit activations would add too much error"
 
 // A mean of 6 bits is 7.5 and 4.5.
 // RUN: itc-opt %s --mir-adaptive-precision="ratio=5.3333 prefer=accuracy" | FileCheck %s --check-prefix=RATIO
-// RATIO: @dense {{.*}} activation_bits = 32 {{.*}} importance = "critical"{{.*}} step = 0.0228
+// RATIO: @dense {{.*}}activation_bits = 32 {{.*}} importance = "critical"{{.*}} step = 0.0228
 // RATIO: @sparse {{.*}} importance = "important"{{.*}} step = 0.182
 
 // RUN: itc-opt %s --mir-adaptive-precision="bits=4 layer=sp*=16" | FileCheck %s --check-prefix=PINNED --implicit-check-not=" step"

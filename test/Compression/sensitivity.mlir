@@ -4,16 +4,21 @@
 // RUN: itc-opt %s --mir-sensitivity="calibration=%t.npy metric=y=none" | FileCheck %s --check-prefix=UNJUDGED
 
 !rows = !hir.tensor<[n, 4], f32>
-!wide = !hir.tensor<[n, 64], f32>
+!wide = !hir.tensor<[n, 16], f32>
 
-// Noise as strong as the weights is as strong as the output: a sensitivity near 1.
+// The columns are orthogonal, so for any input, noise as strong as the weights is as strong as
+// the output: a sensitivity near 1.
 // CHECK: mir.weight @w
-// CHECK-SAME: activation_error = {{[0-9.]+}}E-{{[45]}}
-// CHECK-SAME: sensitivity = {{0\.[6-9]|1\.[0-5]}}
-// CHECK-SAME: work = 2.560000e+02
-// GENERATED: mir.weight @w {{.*}} sensitivity = {{0\.[6-9]|1\.[0-5]}}
+// CHECK-SAME: activation_error = {{[0-9.]+}}E-{{[56]}}
+// CHECK-SAME: sensitivity = {{0\.[7-9]|1\.[0-2]}}
+// CHECK-SAME: work = 6.400000e+01
+// GENERATED: mir.weight @w {{.*}} sensitivity = {{0\.[7-9]|1\.[0-2]}}
 // UNJUDGED: mir.weight @w {{.*}} sensitivity = 0.000000e+00
-mir.weight @w : !hir.tensor<[64, 4], f32> = dense<2.0> : tensor<64x4xf32>
+mir.weight @w : !hir.tensor<[16, 4], f32> = dense<[
+    [2., 2., 2., 2.], [2., -2., 2., -2.], [2., 2., -2., -2.], [2., -2., -2., 2.],
+    [2., 2., 2., 2.], [2., -2., 2., -2.], [2., 2., -2., -2.], [2., -2., -2., 2.],
+    [2., 2., 2., 2.], [2., -2., 2., -2.], [2., 2., -2., -2.], [2., -2., -2., 2.],
+    [2., 2., 2., 2.], [2., -2., 2., -2.], [2., 2., -2., -2.], [2., -2., -2., 2.]]> : tensor<16x4xf32>
 
 func.func @main(%x: !rows) -> (!wide {hir.name = "y"}, !rows {hir.name = "same"}) {
   %y = mir.matmul %x, @w : (!rows) -> !wide

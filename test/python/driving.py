@@ -38,6 +38,10 @@ def compile_model(model, *flags, output="model.itc"):
     return json.loads(command("itc", "compile", model, "-o", output, "--json", *flags).stdout)
 
 
+def validate(model, other, *flags, status=0):
+    return json.loads(command("itc", "validate", model, other, "--json", *flags, status=status).stdout)
+
+
 def relative_error(model, artifact="model.itc", **feed):
     """Of the first output, against ONNX Runtime."""
     expected = onnxruntime.InferenceSession(model).run(None, feed)[0]

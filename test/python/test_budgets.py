@@ -159,3 +159,34 @@ def test_a_row_does_not_depend_on_its_batch(model, data, normal):
     np.testing.assert_array_equal(together[0], run({"x": x[:1]})["y"][0])
     assert np.isnan(together[3]).all()
     assert np.isfinite(np.delete(together, 3, 0)).all()
+
+
+def test_a_cache_serves_other_budgets_and_changes_no_byte(model, data, normal):
+    compile_model(model, *data, "--ratio", 6, "--cache", "cache")
+    (stored,) = Path("cache").iterdir()
+    written = stored.stat().st_mtime_ns
+    compile_model(model, *data, "--max-error", 0.1, "--cache", "cache")
+    compile_model(model, *data, "--max-error", 0.1, output="fresh.itc")
+    assert stored.stat().st_mtime_ns == written
+    assert Path("model.itc").read_bytes() == Path("fresh.itc").read_bytes()
+
+    stored.write_bytes(stored.read_bytes()[:1000])
+    compile_model(model, *data, "--max-error", 0.1, "--cache", "cache")
+    assert Path("model.itc").read_bytes() == Path("fresh.itc").read_bytes()
+    compile_model(model, "--calibration", write_data(x=normal(400, 192)), "--cache", "cache")
+    assert len(list(Path("cache").iterdir())) == 2
+
+
+def test_a_plan_supplies_sensitivities_and_widths(model, data):
+    loud, quiet, head = (layer["name"] for layer in compile_model(model, "--bits", 32)["layers"])
+    layers = [{"name": name, "sensitivity": 1} for name in (loud, quiet)]
+    Path("plan.json").write_text(json.dumps({"layers": [*layers, {"name": head, "bits": 3}]}))
+    report = compile_model(model, *data, "--ratio", 8, "--plan", "plan.json")
+    first, second, third = report["layers"]
+    assert first["stored_bits"] == pytest.approx(second["stored_bits"], abs=0.05)
+    assert third["bits"] == 3
+    assert 8 <= report["ratio"] <= 8.1
+
+    Path("plan.json").write_text('{"layers": [{"name": "other", "bits": 3}]}')
+    refusal = command("itc", "compile", model, "-o", "x.itc", "--plan", "plan.json", status=2)
+    assert "plan.json: layer 'other'" in refusal.stderr

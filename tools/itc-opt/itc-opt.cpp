@@ -1,7 +1,7 @@
 //===- itc-opt.cpp - Runs passes on a model in text form ------------------===//
 
 #include "itc/Dialect/HIR/IR/Model.h"
-#include "itc/Dialect/MIR/Transforms/Running.h"
+#include "itc/Dialect/HIR/Transforms/Running.h"
 #include "itc/Driver/Registration.h"
 #include "itc/Support/Error.h"
 

@@ -1,5 +1,6 @@
 //===- itc-translate.cpp - Between other formats and ITC's text -----------===//
 
+#include "../Options.h"
 #include "itc/Driver/Driver.h"
 #include "itc/Support/Progress.h"
 
@@ -19,11 +20,7 @@ static int translate(int argc, char **argv) {
       actions->add_option("--emit-artifact", text, "A module in hir or mir to compile as it is");
   CLI::Option *list =
       actions->add_flag("--list-operators")->description("Print the supported ONNX operators");
-  app.add_option("--shape", specialization.shapes, "Fix an input's free dimensions: INPUT=1x576")
-      ->needs(import);
-  app.add_option("--fix", specialization.values, "Replace an input by a constant: INPUT=VALUE")
-      ->needs(import);
-  app.add_option("--entry", specialization.entry, "Which program of a .pt2 to take")->needs(import);
+  itc::addImportOptions(app, specialization)->needs(import);
   emit->needs(app.add_option("-o,--output", output, "The file to write"));
   app.add_option("--target", targets, "The targets of the artifact's code")
       ->allow_extra_args(false);

@@ -1,5 +1,6 @@
 //===- itc.cpp - The itc command ------------------------------------------===//
 
+#include "../Options.h"
 #include "itc/Driver/Driver.h"
 #include "itc/Support/Error.h"
 #include "itc/Support/Progress.h"
@@ -14,7 +15,8 @@ namespace {
 enum ExitStatus : uint8_t { Done = 0, BudgetUnmet = 1, BadInput = 2 };
 
 struct Arguments {
-  std::string file, input, output;
+  std::string file, other, input, output;
+  Validation validation;
   Request request;
   Specialization specialization;
   int64_t batch = 0;
@@ -33,14 +35,21 @@ static CLI::App *addCommand(CLI::App &app, const char *name, const char *descrip
   return command;
 }
 
+static void addState(CLI::App &command, Request &request) {
+  addList(command, "--state", request.state, "OUTPUT=INPUT",
+          "Each file is a stream of steps, in which that output feeds that input");
+}
+
+static void addMetric(CLI::App &command, Request &request) {
+  addList(command, "--metric", request.metrics, "[OUTPUT=]M",
+          "kl, relative or mismatch; none leaves an output unjudged");
+}
+
 static CLI::App *addCompile(CLI::App &app, Arguments &arguments) {
   CLI::App *command = addCommand(app, "compile", "Compile a .onnx or .pt2 model to an artifact",
                                  "MODEL", arguments);
   Request &request = arguments.request;
-  auto addList = [&](const char *name, std::vector<std::string> &values, const char *type,
-                     const char *help) {
-    command->add_option(name, values, help)->type_name(type)->allow_extra_args(false);
-  };
+
   command->add_option("-o,--output", arguments.output, "The artifact to write")
       ->type_name("OUT.itc")
       ->required();
@@ -49,7 +58,7 @@ static CLI::App *addCompile(CLI::App &app, Arguments &arguments) {
                    "Samples of the inputs: .npz, .npy, or a folder of them")
       ->type_name("DATA")
       ->check(CLI::ExistingPath);
-  addList("--max-error", request.maxErrors, "[OUTPUT=]E",
+  addList(*command, "--max-error", request.maxErrors, "[OUTPUT=]E",
           "The smallest artifact with at most this error");
   command
       ->add_option("--ratio", request.ratio, "The least error with weights this many times smaller")
@@ -59,16 +68,47 @@ static CLI::App *addCompile(CLI::App &app, Arguments &arguments) {
   command
       ->add_option("--bits", request.bits, "One width for every layer: 2, 3, 4, 5, 6, 8, 16 or 32")
       ->check(CLI::PositiveNumber);
-  addList("--metric", request.metrics, "[OUTPUT=]M",
-          "kl, relative or mismatch; none leaves an output unjudged");
-  addList("--layer", request.pins, "GLOB=BITS", "Pin the width of the layers that match");
+  addMetric(*command, request);
+  addState(*command, request);
+  addList(*command, "--layer", request.pins, "GLOB=BITS", "Pin the width of the layers that match");
   command->add_option("--prefer", request.prefer,
                       "speed (the default) spends a little of the budget on it; accuracy does not");
-  addList("--shape", arguments.specialization.shapes, "INPUT=1x576",
-          "Fix an input's free dimensions");
-  addList("--fix", arguments.specialization.values, "INPUT=VALUE",
-          "Replace an input by a constant");
-  addList("--target", request.targets, "TARGET", "x86-64 (the default), host, avx2 or avx512-vnni");
+  command->add_option("--plan", request.plan, "Widths or sensitivities of layers, from elsewhere")
+      ->type_name("FILE.json");
+  command->add_option("--cache", request.cache, "Keep the analyses here, for other budgets")
+      ->type_name("DIR");
+  addList(*command, "--target", request.targets, "TARGET",
+          "x86-64 (the default), host, avx2 or avx512-vnni");
+  return command;
+}
+
+static CLI::App *addValidate(CLI::App &app, Arguments &arguments) {
+  CLI::App *command = addCommand(app, "validate", "Compare an artifact or a model with a model",
+                                 "MODEL", arguments);
+  command->add_option("OTHER", arguments.other)->required();
+  auto &[data, labels, gates] = arguments.validation;
+  CLI::Option_group *source = command->add_option_group("Inputs");
+  source->require_option(1);
+  source->add_option("--data", data, "Samples of the inputs")
+      ->type_name("DATA")
+      ->check(CLI::ExistingPath);
+  source->add_flag("--generated")->description("Generate inputs that suit their roles");
+  CLI::Option *labelled =
+      command->add_option("--labels", labels, "The true class of each row of the first output")
+          ->type_name("FILE.npy");
+  addMetric(*command, arguments.request);
+  addState(*command, arguments.request);
+  CLI::Option_group *limits = command->add_option_group(
+      "Gates", "Without any, the artifact's own limits on the error hold");
+  addList(*limits, "--max-error", arguments.request.maxErrors, "[OUTPUT=]E", "The most error");
+  limits->add_option("--max-abs", gates.maxAbsolute, "The most absolute difference of an element");
+  limits->add_option("--max-rel", gates.maxRelative, "The most relative difference of an element");
+  limits->add_option("--min-cosine", gates.minCosine, "The least cosine");
+  limits->add_option("--min-agreement", gates.minAgreement, "The least share of equal decisions");
+  limits
+      ->add_option("--max-accuracy-drop", gates.maxAccuracyDrop,
+                   "The most accuracy to lose: 0.01 is a point")
+      ->needs(labelled);
   return command;
 }
 
@@ -83,7 +123,16 @@ static CLI::App *addRun(CLI::App &app, Arguments &arguments) {
       ->required();
   command->add_option("--batch", arguments.batch, "Run so many rows of a free batch axis at a time")
       ->check(CLI::PositiveNumber);
+  addState(*command, arguments.request);
   return command;
+}
+
+/// Prints the messages that a report lists under `key`, and returns whether it has any.
+static bool printMessages(const std::string &report, const char *key, const char *kind) {
+  auto messages = nlohmann::json::parse(report).value(key, std::vector<std::string>());
+  for (const std::string &message : messages)
+    std::cerr << "itc: " << kind << ": " << printable(message) << "\n";
+  return !messages.empty();
 }
 
 static ExitStatus runCommand(int argc, char **argv, Arguments &arguments) {
@@ -94,10 +143,9 @@ static ExitStatus runCommand(int argc, char **argv, Arguments &arguments) {
   CLI::App *run = addRun(app, arguments);
   CLI::App *inspect =
       addCommand(app, "inspect", "Describe an artifact or a model", "FILE", arguments);
-  for (CLI::App *command : {compile, inspect})
-    command
-        ->add_option("--entry", arguments.specialization.entry, "Which program of a .pt2 to take")
-        ->type_name("NAME");
+  CLI::App *validate = addValidate(app, arguments);
+  for (CLI::App *command : {compile, inspect, validate})
+    addImportOptions(*command, arguments.specialization);
   try {
     app.parse(argc, argv);
   } catch (const CLI::ParseError &error) {
@@ -105,15 +153,23 @@ static ExitStatus runCommand(int argc, char **argv, Arguments &arguments) {
   }
 
   if (*run) {
-    std::string summary = runArtifact(arguments.file, arguments.input, arguments.output,
-                                      arguments.batch, arguments.request.threads);
+    std::string summary =
+        runArtifact(arguments.file, arguments.input, arguments.output, arguments.batch,
+                    arguments.request.state, arguments.request.threads);
     std::cout << (arguments.json ? summary + "\n" : "");
     return Done;
+  }
+  if (*validate) {
+    std::string report = validateModel(arguments.file, arguments.other, arguments.validation,
+                                       arguments.request, arguments.specialization);
+    std::cout << (arguments.json ? report + "\n" : formatValidation(report));
+    return printMessages(report, "failures", "failed") ? BudgetUnmet : Done;
   }
   std::string report = *compile ? compileModel(arguments.file, arguments.output, arguments.request,
                                                arguments.specialization)
                                 : inspectFile(arguments.file, arguments.specialization);
   std::cout << (arguments.json ? report + "\n" : formatReport(report));
+  printMessages(report, "warnings", "warning");
   return Done;
 }
 

@@ -25,10 +25,12 @@ int64_t originalBytesOf(mlir::ModuleOp module);
 struct OutputError {
   std::string output, metric;
   double limit, value;
+  bool isStrict;
 };
 
 /// Keeps measured errors in the module, as `mir.error`, for its report. `data` says what
 /// they were measured on.
-void recordErrors(mlir::ModuleOp module, llvm::ArrayRef<OutputError> outputs, llvm::StringRef data);
+void recordErrors(mlir::ModuleOp module, llvm::ArrayRef<OutputError> outputs, llvm::StringRef data,
+                  int64_t samples, int64_t blends);
 
 } // namespace itc::codegen

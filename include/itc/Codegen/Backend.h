@@ -3,8 +3,8 @@
 #pragma once
 
 #include "itc/Codegen/Target.h"
+#include "itc/Dialect/HIR/Transforms/Running.h"
 #include "itc/Dialect/MIR/IR/MIROps.h"
-#include "itc/Dialect/MIR/Transforms/Running.h"
 #include "itc/Runtime/Executable.h"
 
 namespace itc::codegen {
@@ -55,5 +55,8 @@ private:
   /// Images, by a hash of their target and their kernels.
   std::map<std::string, Bytes> images;
 };
+
+/// Compiles a module for this processor alone, and loads it.
+std::unique_ptr<Executable> loadOnHost(mlir::ModuleOp module, ThreadPool &pool);
 
 } // namespace itc::codegen

@@ -13,6 +13,8 @@ class CompressionPass<string flag> : Pass<flag, "::mlir::ModuleOp"> {
 
   list<Option> dataOptions = [
     Option<"calibration", "calibration", "std::string", "", "DATA: samples of the model's inputs">,
+    ListOption<"state", "state", "std::string",
+               "OUTPUT=INPUT: each file is a stream, in which that output feeds that input">,
     Option<"threads", "threads", "int", "0", "Threads to use, or 0 for all; no result depends on it">
   ];
   list<Option> errorOptions = [
@@ -24,8 +26,18 @@ class CompressionPass<string flag> : Pass<flag, "::mlir::ModuleOp"> {
     Option<"maxSize", "max-size", "std::string", "", "The most that the artifact may take, such as 20MB">,
     Option<"bits", "bits", "int", "0", "One width for every layer">,
     ListOption<"pins", "layer", "std::string", "GLOB=BITS: a width for the layers that match">,
+    Option<"plan", "plan", "std::string", "", "A JSON file of widths and sensitivities by layer">,
     Option<"prefer", "prefer", "std::string", "\"speed\"", "speed or accuracy">
   ];
+}
+
+def CenterTablesPass : CompressionPass<"mir-center-tables"> {
+  let summary = "Move what all rows of an embedding share into its bias";
+  let description = [{
+    The mean row can hold half of a vocabulary's energy, and would cost bits in every row.
+    A table that is also an output layer, or whose mean is small, stays as it is. Run this
+    before the analyses.
+  }];
 }
 
 def EntropyPass : CompressionPass<"mir-entropy"> {
@@ -76,7 +88,8 @@ def AdaptivePrecisionPass : CompressionPass<"mir-adaptive-precision"> {
     Finds the level at which the predicted size or error meets the budget, and gives each
     layer `log2(idm / level) / 2 + 0.25` bits a weight. Then it spends up to a quarter more
     error on running layers in integers. It sets `bits`, `step`, `activation_bits`,
-    `importance` and `reason`, and changes no weight.
+    `importance`,
+    `predicted_error` and `reason`, and changes no weight.
 
     The plan rests on predictions: only `itc-pipeline` guarantees a budget. Any budget but
     `bits` needs `mir-density` first.
@@ -108,6 +121,7 @@ def PipelinePass : CompressionPass<"itc-pipeline"> {
     `mir.error`.
   }];
   let options = !listconcat(dataOptions, errorOptions, budgetOptions, [
+    Option<"cache", "cache", "std::string", "", "A folder that keeps the analyses for other budgets">,
     ListOption<"targets", "target", "std::string", "The targets whose code counts in the size">
   ]);
 }

@@ -25,13 +25,14 @@ struct Request {
   std::vector<std::string> maxErrors, metrics;
   /// Each is `GLOB=BITS`.
   std::vector<std::string> pins;
+  /// Each is `OUTPUT=INPUT`.
+  std::vector<std::string> state;
+  /// A JSON file of sensitivities and widths, and a folder that keeps analyses.
+  std::string plan, cache;
   std::string prefer = "speed";
   std::vector<std::string> targets;
   int threads = 0;
 };
-
-/// Splits `NAME=VALUE` at its last `=`. The name is empty if there is none.
-std::pair<std::string, std::string> splitAssignment(const std::string &text);
 
 /// Throws unless `bits` is a width that a user may ask for.
 void checkWidth(int bits);

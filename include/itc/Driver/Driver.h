@@ -30,11 +30,32 @@ void emitArtifact(const Path &text, const Path &output, const std::vector<std::s
 /// The report of an artifact or of a model. None of an artifact's code runs.
 std::string inspectFile(const Path &file, const Specialization &specialization = {});
 
-/// Runs an artifact on DATA. A positive `batch` splits a free batch axis. Returns a summary.
+/// Runs an artifact on DATA. A positive `batch` splits a free batch axis. Each of `state` is
+/// `OUTPUT=INPUT`. Returns a summary.
 std::string runArtifact(const Path &artifact, const Path &input, const Path &output, int64_t batch,
-                        int threads);
+                        const std::vector<std::string> &state, int threads);
+
+/// Limits on the figures of `validateModel`, beside those on the error.
+struct Gates {
+  bool operator==(const Gates &) const = default;
+
+  std::optional<double> maxAbsolute, maxRelative, minCosine, minAgreement, maxAccuracyDrop;
+};
+
+struct Validation {
+  /// Without data, inputs are generated.
+  std::string data, labels;
+  Gates gates;
+};
+
+/// Compares `other`, a model or an artifact, with `model`. Of `request`, the metrics, limits, state
+/// and threads count. A gate that fails is no exception: the report says `"passed": false`.
+std::string validateModel(const Path &model, const Path &other, const Validation &validation,
+                          Request request, const Specialization &specialization = {});
 
 /// A report of `compileModel` or `inspectFile`, for people.
 std::string formatReport(const std::string &report);
+/// The same for `validateModel`.
+std::string formatValidation(const std::string &report);
 
 } // namespace itc

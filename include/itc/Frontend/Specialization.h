@@ -6,7 +6,7 @@
 
 namespace itc {
 
-/// The flags `--shape`, `--fix` and `--entry`, as they were typed.
+/// The flags that change a model as it is imported, as they were typed.
 struct Specialization {
   /// Gives `inputs` the extents of `shapes`, wherever their free dimensions appear.
   /// Returns for each input the value that replaces it, if any.
@@ -18,6 +18,12 @@ struct Specialization {
   std::vector<std::string> values;
   /// Which program of a .pt2 to take. Empty means its only one, or else `model`.
   std::string entry = {};
+  /// A file of the token ids to keep, and the id that stands for the others.
+  std::string keepTokens = {};
+  int64_t unknownToken = -1;
+  /// `mean`, `first` or `last`, to pool the sequence that the model gives.
+  std::string pool = {};
+  bool normalize = false;
 };
 
 } // namespace itc

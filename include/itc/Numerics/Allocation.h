@@ -50,6 +50,8 @@ struct AllocationPolicy {
   double speedShare = 0.25;
   /// An error that may be added for that in any case.
   double speedError = 0;
+  /// Whether the error is fixed, so that speed costs bytes: then at most a twentieth more.
+  bool paysInBytes = false;
   /// Whether integers must fill 8 bits, because nothing shows that fewer are safe.
   bool fillsBytes = false;
 };

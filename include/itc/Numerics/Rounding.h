@@ -42,12 +42,18 @@ bool fitsHalf(std::span<const float> weights);
 Floats chooseSteps(const WeightMatrix &weights, const StepShape &shape, std::optional<double> step,
                    IntegerRange range, ThreadPool &pool);
 
+/// Picks the rows that gain from the trellis of `Trellis.h`, and changes their `steps` to those
+/// that give the same error there. Their integers take one more bit, and the file a sixth less.
+std::vector<uint8_t> chooseTrellisRows(const WeightMatrix &weights, const StepShape &shape,
+                                       Floats &steps, IntegerRange range, ThreadPool &pool);
+
 /// Integers that stand for the weights when multiplied by their row's step and their
 /// column's gain. With `feedback` for each group, each rounding error is made up for by
 /// the weights that are rounded later.
 Tensor roundWeights(const WeightMatrix &weights, const StepShape &shape,
                     std::span<const float> steps, IntegerRange range,
-                    std::span<const Feedback> feedback, ThreadPool &pool);
+                    std::span<const Feedback> feedback, ThreadPool &pool,
+                    std::span<const uint8_t> onTrellis = {});
 
 /// The fewest bits, 2 or more, that hold every integer.
 int widthOf(std::span<const int8_t> integers);

@@ -57,6 +57,8 @@ public:
   std::vector<Tensor> run(std::span<const Tensor> inputs, const TapHandler &onTap = {},
                           size_t entryPoint = 0);
 
+  std::vector<Tensor> operator()(std::span<const Tensor> inputs) { return run(inputs); }
+
   /// The same, with one buffer for each output. The results refer to the buffers,
   /// except where a buffer's address is null. Throws if a buffer is too small.
   std::vector<Tensor> runInto(std::span<const Tensor> inputs,

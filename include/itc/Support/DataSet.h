@@ -2,15 +2,12 @@
 
 #pragma once
 
-#include "itc/Support/Signature.h"
+#include "itc/Support/Stream.h"
 #include "itc/Support/System.h"
 
 #include <functional>
 
 namespace itc {
-
-/// One array for each input, in the model's order.
-using Sample = std::vector<Tensor>;
 
 /// Reads one `input_K.pb`. ONNX's front end has such a function, which needs protobuf.
 using TensorFileReader = Tensor (*)(const Path &);
@@ -29,6 +26,9 @@ public:
 
   int64_t size() const { return count; }
   Sample operator[](int64_t index) const;
+  /// All of the samples, which are the steps of a stream if the model has state.
+  std::vector<Sample> samples() const;
+
   /// Joins one output of all the samples in the way that the inputs were joined.
   Tensor stack(std::vector<Tensor> outputs) const;
 
@@ -48,14 +48,14 @@ private:
 /// Samples that are read when they are needed, so that memory does not grow with
 /// their number.
 struct DataSet {
-  /// Reads DATA once to check it. NaN is refused.
-  static DataSet open(const Path &path, std::vector<TensorSpec> inputs,
-                      TensorFileReader readTensor = nullptr);
+  /// Reads DATA once to check it. NaN is refused. With state, each file is one entry.
+  static DataSet open(const Path &path, Wiring wiring, TensorFileReader readTensor = nullptr);
 
   struct Entry {
     /// Where the sample is from, for messages.
     std::string source;
-    std::function<Sample()> load;
+    std::function<Stream()> load;
+    int64_t calls = 1;
   };
   std::vector<Entry> entries;
 
@@ -63,7 +63,7 @@ struct DataSet {
   /// At most `count` samples, evenly spread.
   DataSet spread(int64_t count) const;
   /// Calls `body` with each sample, and names its source in any failure.
-  void forEach(const std::function<void(int64_t, const Sample &)> &body) const;
+  void forEach(const std::function<void(int64_t, const Stream &)> &body) const;
 };
 
 } // namespace itc

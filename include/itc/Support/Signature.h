@@ -15,6 +15,12 @@ struct TensorSpec {
 
 using NamedTensors = std::vector<std::pair<std::string, Tensor>>;
 
+/// Splits `NAME=VALUE` at its last `=`. The name is empty if there is none.
+std::pair<std::string, std::string> splitAssignment(const std::string &text);
+
+/// Throws if none of `specs`, which `role` describes, has that name.
+size_t positionOf(std::span<const TensorSpec> specs, const std::string &name, const char *role);
+
 /// The names of the inputs' free dimensions, in order of first appearance.
 std::vector<std::string> freeDimensions(std::span<const TensorSpec> inputs);
 

@@ -3,7 +3,7 @@
 #include "Lowering.h"
 #include "itc/Conversion/Passes.h"
 #include "itc/Dialect/HIR/Transforms/Passes.h"
-#include "itc/Dialect/MIR/Transforms/Running.h"
+#include "itc/Dialect/HIR/Transforms/Running.h"
 #include "itc/Support/Error.h"
 #include "mlir/IR/Dominance.h"
 #include "mlir/Transforms/CSE.h"
@@ -18,19 +18,29 @@ using namespace mlir;
 using namespace itc;
 using namespace itc::lowering;
 
+/// The axis along which `value` sums to one, or -1 if each element is a probability.
+static std::optional<int64_t> probabilityAxisOf(Value value) {
+  Operation *op = value.getDefiningOp();
+  if (auto softmax = dyn_cast_if_present<hir::SoftmaxOp>(op))
+    return softmax.getAxis();
+  if (auto unary = dyn_cast_if_present<hir::UnaryOp>(op);
+      unary && unary.getKind() == hir::UnaryKind::Sigmoid)
+    return -1;
+  if (!isa_and_present<hir::CastOp, hir::ReshapeOp, hir::TransposeOp>(op))
+    return std::nullopt;
+  std::optional<int64_t> axis = probabilityAxisOf(op->getOperand(0));
+  if (!axis || *axis < 0)
+    return axis;
+  if (auto transpose = dyn_cast<hir::TransposeOp>(op))
+    return llvm::find(transpose.getPermutation(), *axis) - transpose.getPermutation().begin();
+  return hir::reshapedAxis(hir::shapeOf(op->getOperand(0)), hir::shapeOf(value), *axis);
+}
+
 static void markProbabilities(func::FuncOp function) {
-  Builder builder(function);
-  for (auto [position, returned] :
-       llvm::enumerate(function.front().getTerminator()->getOperands())) {
-    Value value = returned;
-    if (auto cast = value.getDefiningOp<hir::CastOp>())
-      value = cast.getInput();
-    if (auto softmax = value.getDefiningOp<hir::SoftmaxOp>())
-      function.setResultAttr(position, mir::probabilitiesAttrName, softmax.getAxisAttr());
-    else if (auto unary = value.getDefiningOp<hir::UnaryOp>();
-             unary && unary.getKind() == hir::UnaryKind::Sigmoid)
-      function.setResultAttr(position, mir::probabilitiesAttrName, builder.getI64IntegerAttr(-1));
-  }
+  for (auto [position, returned] : llvm::enumerate(function.front().getTerminator()->getOperands()))
+    if (std::optional<int64_t> axis = probabilityAxisOf(returned))
+      function.setResultAttr(position, mir::probabilitiesAttrName,
+                             Builder(function).getI64IntegerAttr(*axis));
 }
 
 /// Decomposes the named ops that `mir` has no kernel for. A filter that is computed at
@@ -83,7 +93,8 @@ static void lowerOp(Operation *op, Weights &weights) {
 
 static int64_t countOriginalBytes(ModuleOp module) {
   DenseSet<Attribute> seen;
-  int64_t numbers = 0;
+  auto pruned = module->getAttrOfType<IntegerAttr>(hir::HIRDialect::prunedAttrName);
+  int64_t numbers = pruned ? pruned.getInt() : 0;
   auto count = [&](Attribute value, hir::TensorType type) {
     if (isFloat(type.getHostType()) && seen.insert(value).second)
       numbers += product(type.getShape()).estimate();

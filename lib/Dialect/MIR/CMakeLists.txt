@@ -12,5 +12,4 @@ itc_library(ITCMIR MLIR
 itc_library(ITCMIRTransforms MLIR
   Transforms/Expand.cpp
   Transforms/Fuse.cpp
-  Transforms/Running.cpp
-  LINK ITCMIR)
+  LINK ITCHIRTransforms ITCMIR)

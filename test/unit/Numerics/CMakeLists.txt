@@ -3,4 +3,6 @@ itc_unit_tests(Numerics
   AllocationTest.cpp
   MetricsTest.cpp
   RoundingTest.cpp
-  LINK ITCNumerics)
+  RowUseTest.cpp
+  TrellisTest.cpp
+  LINK ITCNumerics ITCRuntime)

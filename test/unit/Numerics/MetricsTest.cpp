@@ -40,6 +40,34 @@ TEST(Metrics, AMaskedClassCountsForNothing) {
               1e-12);
 }
 
+TEST(Metrics, ASmallPartIsJudgedByItselfAndPaddingNotAtAll) {
+  for (bool isStrict : {false, true}) {
+    ErrorSum sum({.isStrict = isStrict});
+    sum.add(Tensor::floats(Floats{300, 400, 1, 1}), Tensor::floats(Floats{300, 400, 0.5, 99}),
+            std::array{0, 0, 1, ignoredPart});
+    EXPECT_NEAR(std::sqrt(sum.mean()), isStrict ? 0.5 : 0.001, 1e-6);
+    EXPECT_EQ(sum.describeWorst(), isStrict ? "part 2 of 2" : "");
+  }
+}
+
+TEST(Metrics, ADetectorThatFindsNothingFails) {
+  Floats scores(1000, 0.01F), blind = scores;
+  scores[7] = 0.9F;
+  blind[7] = 0.49F;
+  double missed = 0.9 * std::log(0.9 / 0.49) + 0.1 * std::log(0.1 / 0.51);
+  Criterion criterion{.metric = Metric::KL, .probabilityAxis = -1};
+  EXPECT_NEAR(errorOf(criterion, {1000}, scores, blind), missed / 1000, 1e-7);
+  criterion.isStrict = true;
+  EXPECT_NEAR(errorOf(criterion, {1000}, scores, blind), missed, 1e-6);
+}
+
+TEST(Metrics, LogitsMayBeLabels) {
+  // A shift of both logits changes no softmax, but does change each label.
+  float logOdds = std::log(3.0F);
+  EXPECT_NEAR(errorOf({.metric = Metric::KL, .isStrict = true}, {1, 2}, {0, 0}, {logOdds, logOdds}),
+              0.5 * std::log(0.5 / 0.25) + 0.5 * std::log(0.5 / 0.75), 1e-6);
+}
+
 TEST(Metrics, Mismatch) {
   EXPECT_EQ(errorOf({.metric = Metric::Mismatch}, {4}, {1, 2, 3, 4}, {1, 2, 0, 4}), 0.25);
 }
@@ -49,9 +77,11 @@ TEST(Metrics, TheUpperBoundCoversTheTrueMean) {
   int covered = 0;
   for (int trial = 0; trial < 400; ++trial) {
     ErrorSum sum{Criterion()};
-    for (int sample = 0; sample < 6; ++sample)
+    for (int sample = 0; sample < 6; ++sample) {
       sum.add(Tensor::floats(Floats{1}),
               Tensor::floats(Floats{1 + std::sqrt(5 + random.normal())}));
+      sum.finishSample();
+    }
     covered += sum.upperBound() >= 5 ? 1 : 0;
   }
   EXPECT_NEAR(covered, 380, 12);

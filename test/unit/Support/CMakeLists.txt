@@ -4,6 +4,7 @@ itc_unit_tests(Support
   NumPyTest.cpp
   OutputTest.cpp
   TensorTest.cpp
+  TextTest.cpp
   ThreadPoolTest.cpp
   WeightStoreTest.cpp
   LINK ITCFiles)

@@ -50,20 +50,35 @@ TEST_F(Data, AFolderIsReadInNameOrder) {
   save({{"x", floats({2, 2})}}, "b.npz");
   sys::writeFile(folder / "a.npy", formatNpy(floats({3, 2})));
   sys::writeFile(folder / "._a.npy", bytesOf("hidden"));
-  DataSet data = DataSet::open(folder, batched);
+  DataSet data = DataSet::open(folder, Wiring(batched));
   std::vector<int> firstValues;
-  data.forEach([&](int64_t, const Sample &sample) { firstValues.push_back(sample[0].at<int>(0)); });
+  data.forEach(
+      [&](int64_t, const Stream &stream) { firstValues.push_back(stream.steps[0][0].at<int>(0)); });
   EXPECT_THAT(firstValues, ElementsAre(0, 2, 4, 0, 2));
   EXPECT_EQ(data.spread(2).size(), 2);
 }
 
 TEST_F(Data, FailuresNameTheFileAndTheInput) {
   auto opening = [&](const NamedTensors &arrays) {
-    return [path = save(arrays), this] { DataSet::open(path, fixed); };
+    return [path = save(arrays), this] { DataSet::open(path, Wiring(fixed)); };
   };
   EXPECT_THAT(opening({{"x", floats({2})}}), failsWith("data.npz: expected the inputs [x, y]"));
   EXPECT_THAT(opening({{"x", floats({4, 2})}, {"y", floats({5, 3})}}),
               failsWith("'x' holds 4 samples, but 'y' holds 5"));
   EXPECT_THAT(opening({{"x", Tensor::floats(std::vector{1.0F, NAN})}, {"y", floats({3})}}),
               failsWith("data.npz: input 'x' holds NaN"));
+}
+
+TEST_F(Data, WithStateAFileIsAStreamThatStartsFromZero) {
+  std::vector<TensorSpec> inputs{{"sum", ElementType::F32, {Dim::symbol("n"), 2}}, batched[0]};
+  Wiring wiring(inputs, std::array{inputs[0]}, std::array<std::string, 1>{"sum=sum"});
+  DataSet data = DataSet::open(save({{"x", floats({3, 2})}}), wiring);
+  ASSERT_EQ(data.size(), 1);
+  Recording sums = data.entries[0].load().record([](const Sample &sample) {
+    Tensor next(ElementType::F32, sample[0].shape());
+    next.set(1, sample[0].at<float>(1) + sample[1].at<float>(1));
+    return std::vector{next};
+  });
+  ASSERT_EQ(sums.size(), 3);
+  EXPECT_THAT(sums.back()[0].toVector<int>(), ElementsAre(0, 1 + 3 + 5));
 }

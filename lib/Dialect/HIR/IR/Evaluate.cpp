@@ -13,6 +13,11 @@ using namespace mlir;
 
 namespace itc::hir {
 
+Bindings::Bindings(std::span<const TensorSpec> inputs, std::span<const Tensor> arrays) {
+  for (auto [name, size] : llvm::zip_equal(freeDimensions(inputs), bindDimensions(inputs, arrays)))
+    bind(name, size);
+}
+
 int64_t Bindings::operator()(const Dim &dim) const {
   auto lookup = [&](const std::string &name) {
     auto entry = sizes.find(name);

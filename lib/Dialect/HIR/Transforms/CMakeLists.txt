@@ -7,6 +7,9 @@ itc_library(ITCHIRTransforms MLIR
   Matchers.cpp
   Narrow.cpp
   Passes.cpp
+  PoolOutput.cpp
+  PruneVocabulary.cpp
   Recognize.cpp
   RecognizeAttention.cpp
+  Running.cpp
   LINK ITCHIR)

@@ -114,10 +114,7 @@ Tensors Interpreter::run(Block &block, std::span<const Tensor> arguments) {
 }
 
 std::vector<Tensor> interpret(func::FuncOp function, std::span<const Tensor> inputs) {
-  std::vector<TensorSpec> specs = getInputs(function);
-  Bindings bindings;
-  for (auto [name, size] : llvm::zip_equal(freeDimensions(specs), bindDimensions(specs, inputs)))
-    bindings.bind(name, size);
+  Bindings bindings(getInputs(function), inputs);
 
   OwningOpRef<func::FuncOp> primitives = function.clone();
   if (failed(decompose(*primitives)))

@@ -14,6 +14,10 @@ namespace itc::hir {
 /// The values of the free dimensions.
 class Bindings {
 public:
+  Bindings() = default;
+  /// The free dimensions of `inputs`, as `arrays` have them.
+  Bindings(std::span<const TensorSpec> inputs, std::span<const Tensor> arrays);
+
   void bind(const std::string &name, int64_t size) { sizes[name] = size; }
 
   /// Throws if `dim` has a symbol that is not bound.

@@ -29,6 +29,10 @@ def HIR_Dialect : Dialect {
     static constexpr llvm::StringLiteral nameAttrName = "hir.name";
     /// On the module: the folder that holds its blobs.
     static constexpr llvm::StringLiteral weightsAttrName = "hir.weights";
+    /// On an argument: it holds the ids of a pruned vocabulary.
+    static constexpr llvm::StringLiteral tokensAttrName = "hir.tokens";
+    /// On the module: how many weights pruning has dropped.
+    static constexpr llvm::StringLiteral prunedAttrName = "hir.pruned_weights";
 
     WeightStore &getWeightStore() { return weights; }
 

@@ -17,6 +17,10 @@ namespace itc::hir {
 mlir::LogicalResult decompose(mlir::Operation *root,
                               llvm::function_ref<bool(mlir::Operation *)> selects = {});
 
+/// `hir-prune-vocabulary` and `hir-pool-output`. They throw if the model does not suit them.
+void pruneVocabulary(mlir::ModuleOp module, std::vector<int64_t> kept, int64_t unknown);
+void poolOutput(mlir::ModuleOp module, llvm::StringRef mode, bool normalize);
+
 /// `hir-simplify`: all that should happen to a model between import and
 /// conversion. A second run changes nothing.
 void buildSimplifyPipeline(mlir::OpPassManager &manager);

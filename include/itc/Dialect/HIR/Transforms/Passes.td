@@ -35,6 +35,33 @@ def NarrowPass : Pass<"hir-narrow"> {
   }];
 }
 
+def PruneVocabularyPass : Pass<"hir-prune-vocabulary", "::mlir::ModuleOp"> {
+  let summary = "Drops the rows of a token embedding that are not to be kept";
+  let description = [{
+    The token embedding is the table with the most rows that an input indexes. The model
+    still takes the original ids: a lookup in front of the table maps them to its rows, and
+    the dropped ones to the unknown token's. Other uses of the ids see the originals. Fails
+    if the table is tied to an output head.
+  }];
+  let options = [
+    Option<"keepTokens", "keep-tokens", "std::string", "", "A file of the ids to keep">,
+    Option<"unknownToken", "unknown-token", "int64_t", "-1", "The id that stands for the others">
+  ];
+}
+
+def PoolOutputPass : Pass<"hir-pool-output", "::mlir::ModuleOp"> {
+  let summary = "Makes one vector for each sequence the model's only output";
+  let description = [{
+    Pools the first output of shape `[batch, sequence, features]` into `sentence_embedding`.
+    `mean` and `last` skip the positions where the input with "mask" in its name is 0. Run
+    `hir-simplify` afterwards, to drop the work that no longer reaches the output.
+  }];
+  let options = [
+    Option<"mode", "mode", "std::string", "\"mean\"", "mean, first or last">,
+    Option<"normalize", "normalize", "bool", "false", "Scale each vector to length 1">
+  ];
+}
+
 def DecomposePass : Pass<"hir-decompose"> {
   let summary = "Replaces every named op by primitives";
   let description = [{

@@ -21,6 +21,7 @@ def MIR_WeightOp : MIR_Op<"weight", [Symbol, HasParent<"::mlir::ModuleOp">]> {
     | `bits` | `mir-adaptive-precision` | The width: 2 to 8 for integers, 16 or 32 for floats |
     | `step` | `mir-adaptive-precision` | The layer's step; without it, integers fill their width |
     | `activation_bits` | `mir-adaptive-precision` | 8 or 32 |
+    | `predicted_error` | `mir-adaptive-precision` | What the layer adds to the model's error at that precision |
     | `reason` | `mir-adaptive-precision` | Why the layer has this precision |
 
     - (C1) `value` is a constant of `type`, which is static and of rank 2 or more.
@@ -38,7 +39,7 @@ def MIR_WeightOp : MIR_Op<"weight", [Symbol, HasParent<"::mlir::ModuleOp">]> {
     OptionalAttr<F64Attr>:$sensitivity, OptionalAttr<F64Attr>:$activation_error,
     OptionalAttr<F64Attr>:$work, OptionalAttr<F64Attr>:$redundancy, OptionalAttr<F64Attr>:$idm,
     OptionalAttr<StrAttr>:$importance, OptionalAttr<I64Attr>:$bits, OptionalAttr<F64Attr>:$step,
-    OptionalAttr<I64Attr>:$activation_bits, OptionalAttr<StrAttr>:$reason);
+    OptionalAttr<I64Attr>:$activation_bits, OptionalAttr<F64Attr>:$predicted_error, OptionalAttr<StrAttr>:$reason);
   let assemblyFormat = "$sym_name `:` qualified($type) `=` $value attr-dict";
   let builders = [OpBuilder<(ins "::llvm::StringRef":$name, "const ::itc::Tensor &":$tensor)>];
   let extraClassDeclaration = [{

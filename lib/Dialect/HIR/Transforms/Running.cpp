@@ -1,6 +1,6 @@
 //===- Running.cpp - Between exceptions and diagnostics -------------------===//
 
-#include "itc/Dialect/MIR/Transforms/Running.h"
+#include "itc/Dialect/HIR/Transforms/Running.h"
 
 #include "itc/Support/Error.h"
 

@@ -1,0 +1,206 @@
+//===- Validate.cpp - Comparing a model with another, or an artifact ------===//
+
+#include "Json.h"
+#include "Loading.h"
+#include "itc/Compression/Judge.h"
+#include "itc/Compression/Samples.h"
+#include "itc/Driver/Driver.h"
+#include "itc/Numerics/Comparison.h"
+#include "itc/Runtime/Artifact.h"
+#include "itc/Support/Error.h"
+#include "itc/Support/NumPy.h"
+#include "itc/Support/Progress.h"
+
+using namespace itc;
+
+/// The position in `theirs` of each of `ours`: by name or, if no name is shared, by order.
+static Extents correspond(std::span<const TensorSpec> ours, std::span<const TensorSpec> theirs,
+                          const char *role) {
+  bool sharesName = std::ranges::find_first_of(ours, theirs, {}, &TensorSpec::name,
+                                               &TensorSpec::name) != ours.end();
+  Extents positions;
+  for (const TensorSpec &spec : ours)
+    positions.push_back(sharesName || ours.size() != theirs.size()
+                            ? static_cast<int64_t>(positionOf(theirs, spec.name, role))
+                            : std::ssize(positions));
+  return positions;
+}
+
+/// Fills in what the request leaves open from what an artifact was compiled to.
+static void applyRecorded(const Json &report, Request &request) {
+  std::vector<std::string> metrics, limits;
+  for (const Json &output : report.at("error").at("outputs")) {
+    auto name = output.at("output").get<std::string>();
+    limits.push_back(name + "=" + output.at("limit").dump());
+    if (!output.value("strict", true))
+      metrics.push_back(name + "=" + output.at("metric").get<std::string>());
+  }
+  // A limit is for one metric, and does not carry over to another.
+  if (!request.metrics.empty() || limits.empty())
+    return;
+  request.metrics = metrics;
+  if (request.maxErrors.empty()) {
+    request.maxErrors = limits;
+    request.maxErrors.emplace_back("none");
+  }
+}
+
+namespace {
+/// The true classes of the first output's decisions, handed out in order.
+class Labels {
+public:
+  explicit Labels(const Path &file) : file(file) {
+    if (!file.empty())
+      values = inContext(file.string(), [&] {
+        Tensor array = parseNpy(sys::mapFile(file).bytes());
+        return array.castLosslessly(ElementType::I64).toVector<int64_t>();
+      });
+  }
+
+  std::span<const int64_t> take(int64_t count) {
+    taken += count;
+    return taken <= values.size() ? std::span(values).first(taken).last(count)
+                                  : std::span<int64_t>();
+  }
+
+  void checkAllTaken() const {
+    if (!file.empty() && taken != values.size())
+      fail(file.string(), ": expected a label for each of ", taken, " rows, but found ",
+           values.size());
+  }
+
+private:
+  Path file;
+  std::vector<int64_t> values;
+  size_t taken = 0;
+};
+} // namespace
+
+static Json describe(const ErrorSum &sum, const Comparison &figures, const DataSet &data) {
+  const Criterion &criterion = sum.criterion;
+  Json output{{"metric", nameOf(criterion.metric)},
+              {"error", criterion.fromAdditive(sum.mean())},
+              {"limit", criterion.limit},
+              {"error_of", sum.describeWorst().empty() ? "the whole" : sum.describeWorst()},
+              {"relative", figures.relative()},
+              {"kl", figures.kl()},
+              {"max_abs", figures.maxAbsolute},
+              {"mean_abs", figures.meanAbsolute()},
+              {"max_rel", figures.maxRelative},
+              {"cosine", figures.cosine()},
+              {"agreement", figures.agreement()},
+              {"worst_samples", Json::array()}};
+  constexpr size_t mostNamed = 5;
+  for (auto [index, error] : sum.worstSamples(mostNamed))
+    output["worst_samples"].push_back({{"sample", index},
+                                       {"file", data.entries[index].source},
+                                       {"error", criterion.fromAdditive(error)}});
+  for (auto [key, counts] : {std::pair("lost", &figures.lost), {"gained", &figures.gained}}) {
+    output[key] = Json::object();
+    for (auto [decision, count] : *counts)
+      output[key][std::to_string(decision)] = count;
+  }
+  return output;
+}
+
+static void checkGates(const ErrorSum &sum, const Comparison &figures, const Gates &gates,
+                       bool gatesError, Json &failures) {
+  const Criterion &criterion = sum.criterion;
+  auto report = [&](const auto &...parts) {
+    failures.push_back(cat("'", criterion.output, "': ", parts...));
+  };
+  auto atMost = [&](const std::string &name, double value, std::optional<double> limit) {
+    if (limit && !(value <= *limit))
+      report(name, " is ", value, ", over the limit of ", *limit);
+  };
+  auto atLeast = [&](const char *name, double value, std::optional<double> limit) {
+    if (limit && !(value >= *limit))
+      report(name, " is ", value, ", under the limit of ", *limit);
+  };
+  if (figures.broken > 0)
+    report(figures.broken, " elements are NaN or infinite where the reference is finite");
+  if (figures.misshapen > 0 && criterion.metric != Metric::Mismatch)
+    report("its shape differs from the reference's in ", figures.misshapen, " calls");
+  if (gatesError)
+    atMost(sum.describeError(), criterion.fromAdditive(sum.mean()), criterion.limit);
+  atMost("max_abs", figures.maxAbsolute, gates.maxAbsolute);
+  atMost("max_rel", figures.maxRelative, gates.maxRelative);
+  atLeast("cosine", figures.cosine(), gates.minCosine);
+  atLeast("agreement", figures.agreement(), gates.minAgreement);
+}
+
+static void addAccuracy(Json &report, const Comparison &figures, std::optional<double> mostDrop) {
+  auto [reference, other, low, high] = figures.accuracies();
+  report["accuracy"] = {{"reference", reference},
+                        {"other", other},
+                        {"difference", other - reference},
+                        {"interval", {low, high}}};
+  if (mostDrop && !(reference - other <= *mostDrop + 1e-12))
+    report["failures"].push_back(
+        cat("the accuracy drops by ", reference - other, ", over the limit of ", *mostDrop));
+}
+
+std::string itc::validateModel(const Path &model, const Path &other, const Validation &validation,
+                               Request request, const Specialization &specialization) {
+  const Gates &gates = validation.gates;
+  if (!isModelFile(model))
+    fail(model.string(), ": expected the reference to be a .onnx or .pt2 model");
+  bool gatesError = !request.maxErrors.empty() || gates == Gates();
+  Labels labels(validation.labels);
+
+  std::unique_ptr<Executable> candidate;
+  if (isModelFile(other)) {
+    candidate = ImportedModel(other, specialization).load(request.threads);
+  } else {
+    Artifact artifact = Artifact::open(other);
+    applyRecorded(Json::parse(artifact.report()), request);
+    candidate = artifact.load(request.threads);
+  }
+  ImportedModel imported(model, specialization);
+  std::unique_ptr<Executable> reference = imported.load(request.threads);
+  const EntryPoint &ours = reference->program().entryPoints.front();
+  const EntryPoint &theirs = candidate->program().entryPoints.front();
+  auto [inputOrder, outputOrder] = inContext(other.string(), [&] {
+    return std::pair(correspond(theirs.inputs, ours.inputs, "inputs"),
+                     correspond(ours.outputs, theirs.outputs, "outputs"));
+  });
+
+  Judge judge(*imported.module, request);
+  DataSet data = validation.data.empty()
+                     ? generateData(*imported.module, *reference, request.state)
+                     : openData(*imported.module, validation.data, request.state);
+  std::vector<Comparison> figures;
+  for (const ErrorSum &sum : judge.outputs())
+    figures.emplace_back(sum.criterion.probabilityAxis);
+
+  Context referenceContext(*reference), candidateContext(*candidate);
+  Runner runCandidate = [&](const Sample &sample) {
+    return inContext(other.string(), [&] {
+      return permuted(candidateContext(permuted(sample, inputOrder)), outputOrder);
+    });
+  };
+  auto witness = [&](size_t index, const Tensor &before, const Tensor &after, Parts parts) {
+    figures[index].add(before, after, parts,
+                       labels.take(index == 0 ? figures[0].countDecisions(before) : 0));
+  };
+  Progress progress("validating", data.size());
+  data.forEach([&](int64_t, const Stream &stream) {
+    judge.add(stream, stream.record(std::ref(referenceContext)), runCandidate, witness);
+    progress.advance();
+  });
+  labels.checkAllTaken();
+
+  Json report{{"passed", true},
+              {"failures", Json::array()},
+              {"samples", data.size()},
+              {"data", validation.data.empty() ? "generated" : validation.data},
+              {"target", candidate->image().target}};
+  for (auto [sum, comparison] : llvm::zip(judge.outputs(), figures)) {
+    report["outputs"][sum.criterion.output] = describe(sum, comparison, data);
+    checkGates(sum, comparison, gates, gatesError, report["failures"]);
+  }
+  if (!validation.labels.empty())
+    addAccuracy(report, figures.front(), gates.maxAccuracyDrop);
+  report["passed"] = report["failures"].empty();
+  return toText(report);
+}
