@@ -145,8 +145,10 @@ void EntryPointEmitter::launch(const Launch &kernel) {
       value = entry(offsetof(abi::Call, residents), pointerType(), *resident);
     LLVM::StoreOp::create(*this, value, (arguments + position).address);
   }
-  callRuntime(offsetof(abi::Call, parallel), {LLVM::AddressOfOp::create(*this, kernel.function),
-                                              arguments.address, size(kernel.tasks)});
+  callRuntime(offsetof(abi::Call, parallel),
+              {LLVM::AddressOfOp::create(*this, kernel.function), arguments.address,
+               size(kernel.tasks), index(image.addMessage(kernel.name)), size(kernel.work),
+               size(kernel.bytes)});
 }
 
 void EntryPointEmitter::check(CheckIndicesOp op) {

@@ -72,6 +72,7 @@ void codegen::buildPreparePipeline(OpPassManager &passes) {
   passes.addPass(createCSEPass());
   passes.addPass(mir::createExpandPass());
   passes.addPass(createCSEPass());
+  passes.addNestedPass<func::FuncOp>(mir::createUnpadPass());
   passes.addNestedPass<func::FuncOp>(mir::createFusePass());
   passes.addPass(createCSEPass());
 }

@@ -2,8 +2,8 @@ itc_library(ITCCompression MLIR
   Analyses.cpp
   AnalysisCache.cpp
   Blends.cpp
-  CenterTables.cpp
   Compress.cpp
+  FactorTables.cpp
   InputObserver.cpp
   Judge.cpp
   Padding.cpp

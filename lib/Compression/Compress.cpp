@@ -19,8 +19,8 @@ using namespace itc;
 
 /// A model with more error than this is of no use, whatever its size.
 static constexpr double uselessError = 0.5;
-/// A search ends once it uses this share of a budget. Both are about 0.05 bit a weight.
-static constexpr double enoughOfSize = 0.994, enoughOfError = 0.88;
+/// A search ends once it uses this share of a budget.
+static constexpr double enoughOfSize = 0.997, enoughOfError = 0.88;
 static constexpr int mostTrials = 10;
 
 namespace {
@@ -213,9 +213,9 @@ Trial Compressor::run() {
   // Bad pins and unreadable data should fail before any long work.
   std::ignore = Planner(module, request, judge.limit());
   bool hasData = !request.calibration.empty();
-  if (request.bits <= 8)
-    centerTables(module);
   takeReferences();
+  if (request.bits == 0)
+    factorTables(module, pool);
   measureEntropy(module, pool);
 
   if (request.bits != 0 || (!hasData && !request.hasSizeBudget() && request.maxErrors.empty())) {

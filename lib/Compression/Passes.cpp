@@ -9,7 +9,7 @@
 
 namespace itc {
 #define GEN_PASS_DEF_ADAPTIVEPRECISIONPASS
-#define GEN_PASS_DEF_CENTERTABLESPASS
+#define GEN_PASS_DEF_FACTORTABLESPASS
 #define GEN_PASS_DEF_DENSITYPASS
 #define GEN_PASS_DEF_ENTROPYPASS
 #define GEN_PASS_DEF_PIPELINEPASS
@@ -70,8 +70,10 @@ struct Stage : Base {
   }
 };
 
-struct CenterTables : Stage<itc::impl::CenterTablesPassBase<CenterTables>> {
-  void apply(ModuleOp module, const Request &, ThreadPool &) override { centerTables(module); }
+struct FactorTables : Stage<itc::impl::FactorTablesPassBase<FactorTables>> {
+  void apply(ModuleOp module, const Request &, ThreadPool &pool) override {
+    factorTables(module, pool);
+  }
 };
 
 struct Entropy : Stage<itc::impl::EntropyPassBase<Entropy>> {

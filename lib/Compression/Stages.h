@@ -13,7 +13,7 @@
 
 namespace itc {
 
-void centerTables(mlir::ModuleOp module);
+void factorTables(mlir::ModuleOp module, ThreadPool &pool);
 void measureEntropy(mlir::ModuleOp module, ThreadPool &pool);
 /// `judge` has seen no outputs yet.
 void measureSensitivity(mlir::ModuleOp module, Probe &probe, const Statistics &statistics,

@@ -1,6 +1,8 @@
 itc_library(ITCDriver MLIR
+  Bench.cpp
   Compile.cpp
   Loading.cpp
+  Peaks.cpp
   Pruning.cpp
   Registration.cpp
   Report.cpp

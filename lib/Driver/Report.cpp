@@ -159,3 +159,59 @@ std::string itc::formatValidation(const std::string &text) {
   printTable(out, facts);
   return out.str();
 }
+
+static void printProfile(std::ostream &out, const Json &result) {
+  const Json &peaks = result.at("peaks");
+  auto percent = [](const Json &share) {
+    return cat(std::fixed, std::setprecision(1), 100 * share.get<double>(), "%");
+  };
+  for (const Json &input : result.at("inputs")) {
+    out << "\n"
+        << cell(result.at("file")) << " on " << cell(input.at("name")) << ". Peaks of "
+        << cell(result.at("target")) << ": " << cell(peaks.at("int8_gmac_per_s"), 4)
+        << " GMAC/s in int8, " << cell(peaks.at("float_gmac_per_s"), 4) << " in float, and "
+        << cell(peaks.at("gb_per_s")) << " GB/s from memory\n";
+    std::vector<Row> rows{
+        {"ms", "share", "launches", "GMAC/s", "of peak", "GB/s", "of memory's", "kernel"}};
+    for (const Json &kernel : input.at("kernels"))
+      rows.push_back({cell(kernel.at("ms")), percent(kernel.at("share")),
+                      cell(kernel.at("launches")), cell(kernel.at("gmac_per_s"), 4),
+                      percent(kernel.at("of_peak")), cell(kernel.at("gb_per_s")),
+                      percent(kernel.at("of_bandwidth")), cell(kernel.at("kernel"))});
+    printTable(out, rows);
+  }
+}
+
+std::string itc::formatBenchmark(const std::string &text) {
+  const Json results = Json::parse(text).at("results");
+  std::vector<Row> rows{{""}};
+  for (const Json &result : results)
+    rows.front().push_back(cell(result.at("file")));
+  // Each figure after the first file's is followed by its multiple of that.
+  auto addRow = [&](const std::string &label, const std::string &path, double unit) {
+    Row &row = rows.emplace_back(Row{label});
+    auto valueOf = [&](const Json &result) {
+      return result.at(Json::json_pointer(path)).get<double>() / unit;
+    };
+    for (const Json &result : results)
+      row.push_back(cat(valueOf(result)) +
+                    (row.size() == 1
+                         ? ""
+                         : cat(" (", cell(valueOf(result) / valueOf(results.front())), "x)")));
+  };
+  addRow("size, MB", "/bytes", 1e6);
+  addRow("memory, MB", "/memory_bytes", 1e6);
+  addRow("load, ms", "/load_ms", 1);
+  if (results.front().contains("accuracy"))
+    addRow("accuracy", "/accuracy", 1);
+  for (const auto &[index, input] : results.front().at("inputs").items())
+    for (const char *figure : {"median", "p99"})
+      addRow(cat(cell(input.at("name")), ": ", figure, ", ms"),
+             cat("/inputs/", index, "/", figure, "_ms"), 1);
+  std::ostringstream out;
+  printTable(out, rows);
+  for (const Json &result : results)
+    if (result.contains("peaks"))
+      printProfile(out, result);
+  return out.str();
+}

@@ -1,6 +1,7 @@
 //===- Validate.cpp - Comparing a model with another, or an artifact ------===//
 
 #include "Json.h"
+#include "Labels.h"
 #include "Loading.h"
 #include "itc/Compression/Judge.h"
 #include "itc/Compression/Samples.h"
@@ -8,7 +9,6 @@
 #include "itc/Numerics/Comparison.h"
 #include "itc/Runtime/Artifact.h"
 #include "itc/Support/Error.h"
-#include "itc/Support/NumPy.h"
 #include "itc/Support/Progress.h"
 
 using namespace itc;
@@ -44,37 +44,6 @@ static void applyRecorded(const Json &report, Request &request) {
     request.maxErrors.emplace_back("none");
   }
 }
-
-namespace {
-/// The true classes of the first output's decisions, handed out in order.
-class Labels {
-public:
-  explicit Labels(const Path &file) : file(file) {
-    if (!file.empty())
-      values = inContext(file.string(), [&] {
-        Tensor array = parseNpy(sys::mapFile(file).bytes());
-        return array.castLosslessly(ElementType::I64).toVector<int64_t>();
-      });
-  }
-
-  std::span<const int64_t> take(int64_t count) {
-    taken += count;
-    return taken <= values.size() ? std::span(values).first(taken).last(count)
-                                  : std::span<int64_t>();
-  }
-
-  void checkAllTaken() const {
-    if (!file.empty() && taken != values.size())
-      fail(file.string(), ": expected a label for each of ", taken, " rows, but found ",
-           values.size());
-  }
-
-private:
-  Path file;
-  std::vector<int64_t> values;
-  size_t taken = 0;
-};
-} // namespace
 
 static Json describe(const ErrorSum &sum, const Comparison &figures, const DataSet &data) {
   const Criterion &criterion = sum.criterion;

@@ -47,9 +47,10 @@ static Precision waterFilled(const LayerFacts &layer, double level,
   double ratio = std::sqrt(12 * layer.entropy * level / layer.idm);
   // Past the weights' own deviation, rounding is no longer noise: it erases the layer.
   // Steps grow slowly from there, so that other layers give up their bits first.
-  constexpr double coarsest = 4;
-  double step = layer.deviation * (ratio > 1 ? std::min(std::pow(ratio, 0.25), coarsest) : ratio);
-  const char *reason = ratio > 1 ? "held near 2 bits, though its IDM asks for fewer"
+  constexpr double knee = 1.15, coarsest = 4;
+  double step = layer.deviation *
+                (ratio > knee ? std::min(knee * std::pow(ratio / knee, 0.25), coarsest) : ratio);
+  const char *reason = ratio > knee ? "held near 2 bits, though its IDM asks for fewer"
                        : step < layer.finestStep
                            ? "all that 8 bits hold, though its IDM asks for more"
                            : "as its IDM asks";

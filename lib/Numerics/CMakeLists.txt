@@ -8,6 +8,7 @@ itc_library(ITCNumerics HOT
   Rounding.cpp
   RowUse.cpp
   Steps.cpp
+  TableFactors.cpp
   Viterbi.cpp
   LINK ITCSupport)
 target_link_libraries(ITCNumerics PRIVATE Eigen3::Eigen)

@@ -64,7 +64,7 @@ static Feedback factorGroup(Floats products, std::span<const double> sums, int64
   Feedback feedback{std::vector<int64_t>(depth), {}, Floats(depth), Floats(depth)};
   for (int64_t input = 0; input < depth; ++input)
     feedback.variances[input] = std::max(covariance(input, input), 0.0F);
-  double damping = 0.01 + static_cast<double>(depth) / count;
+  double damping = 0.01 + 0.4 * static_cast<double>(depth) / count;
   double floor =
       0.1 * median(feedback.variances) + 1e-6 * std::ranges::max(feedback.variances) + 1e-30;
   for (float &variance : feedback.variances)

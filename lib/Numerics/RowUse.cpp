@@ -12,7 +12,7 @@
 #include <numeric>
 
 /// However well the samples cover themselves, other data has other tokens and longer texts.
-static constexpr double leastUnseenShare = 0.25;
+static constexpr double leastUnseenShare = 0.4;
 /// Of the unseen lookups, this share is spread over all rows alike.
 static constexpr double evenShare = 0.4;
 static constexpr size_t stretches = 32;

@@ -34,7 +34,7 @@ public:
   Call(Context &context, size_t entryPointIndex, const TapHandler &onTap, Buffers buffers)
       : abi::Call{serve<&Call::runTasks>, serve<&Call::reserveArena>, serve<&Call::placeOutput>,
                   serve<&Call::raise>, serve<&Call::showTap>},
-        executable(context.executable), arena(context.arena),
+        executable(context.executable), arena(context.arena), onKernel(context.onKernel),
         entryPoint(entryPointAt(executable.program(), entryPointIndex)), onTap(onTap),
         buffers(buffers), outputs(entryPoint.outputs.size()) {
     if (!buffers.empty() && buffers.size() != outputs.size())
@@ -73,8 +73,13 @@ private:
     return Result();
   }
 
-  void runTasks(abi::Task task, void *arguments, int64_t count) {
+  void runTasks(abi::Task task, void *arguments, int64_t count, int64_t name, int64_t work,
+                int64_t bytes) {
+    using Clock = std::chrono::steady_clock;
+    Clock::time_point start = onKernel ? Clock::now() : Clock::time_point();
     executable.pool.run(task, arguments, count);
+    if (onKernel)
+      onKernel({name, work, bytes, std::chrono::duration<double>(Clock::now() - start).count()});
   }
 
   void *reserveArena(int64_t bytes) {
@@ -126,6 +131,7 @@ private:
 
   const Executable &executable;
   sys::Mapping &arena;
+  const KernelHandler &onKernel;
   const EntryPoint &entryPoint;
   const TapHandler &onTap;
   Buffers buffers;

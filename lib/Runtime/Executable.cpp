@@ -15,15 +15,17 @@ using namespace itc;
 static std::string_view instructionSetCap() {
   const char *value = std::getenv("ITC_ISA");
   std::string_view cap = value ? value : "";
-  if (!cap.empty() && cap != "avx2" && cap != "avx512-vnni")
-    fail("expected ITC_ISA to be avx2 or avx512-vnni, but found '", cap, "'");
+  if (!cap.empty() && cap != "avx2" && cap != "avx-vnni" && cap != "avx512-vnni")
+    fail("expected ITC_ISA to be avx2, avx-vnni or avx512-vnni, but found '", cap, "'");
   return cap;
 }
 
 static size_t chooseImage(std::span<const Image> images) {
   std::string_view cap = instructionSetCap();
   auto isUsable = [&](std::string_view feature) {
-    return sys::hasCpuFeature(feature) && !(cap == "avx2" && feature.starts_with("avx512"));
+    bool isCapped = (cap == "avx2" && feature == "avxvnni") ||
+                    ((cap == "avx2" || cap == "avx-vnni") && feature.starts_with("avx512"));
+    return sys::hasCpuFeature(feature) && !isCapped;
   };
   std::string reasons;
   for (size_t index = 0; index < images.size(); ++index) {
@@ -48,6 +50,13 @@ Executable::Executable(Program program, const ConstantSource &constants, int thr
   std::vector<int64_t> used(distinct.begin(), distinct.end());
   pool.forEach(std::ssize(used),
                [&](int64_t index) { layOut(used[index], constants(used[index])); });
+}
+
+int64_t Executable::residentBytes() const {
+  size_t bytes = code.size + memory.allocated();
+  for (const Tensor &kept : keptTensors)
+    bytes += kept.bytes().size();
+  return static_cast<int64_t>(bytes);
 }
 
 void Executable::replaceConstant(int64_t index, const Tensor &value) {

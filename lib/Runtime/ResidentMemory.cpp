@@ -13,6 +13,7 @@ void *ResidentMemory::allocate(size_t size) {
   size_t padded = (size + 2 * line - 1) / line * line;
 
   std::scoped_lock lock(mutex);
+  total += size;
   if (slabs.empty() || padded > slabs.back().size - used) {
     slabs.push_back(sys::allocate(std::max(padded, slabBytes)));
     used = 0;

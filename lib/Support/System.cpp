@@ -114,6 +114,7 @@ bool sys::hasCpuFeature(std::string_view feature) {
          (feature == "fma" && __builtin_cpu_supports("fma")) ||
          (feature == "f16c" && __builtin_cpu_supports("f16c")) ||
          (feature == "bmi2" && __builtin_cpu_supports("bmi2")) ||
+         (feature == "avxvnni" && __builtin_cpu_supports("avxvnni")) ||
          (feature == "avx512f" && __builtin_cpu_supports("avx512f")) ||
          (feature == "avx512bw" && __builtin_cpu_supports("avx512bw")) ||
          (feature == "avx512dq" && __builtin_cpu_supports("avx512dq")) ||

@@ -9,6 +9,10 @@
 // VNNI-COUNT-24: vpdpbusd {{.*}}%zmm
 // VNNI-NOT: widening
 
+// RUN: %{kernels}=target=avx-vnni %{assembly} -mattr=+avxvnni | FileCheck %s --check-prefix=VEX
+// VEX-LABEL: tile.uint8.int8.x16:
+// VEX-COUNT-12: {vex} vpdpbusd {{.*}}%ymm
+
 // RUN: %{kernels}=target=avx2 %{assembly} -mattr=+avx2,+fma | FileCheck %s --check-prefix=AVX2
 // AVX2-LABEL: tile.uint8.int8.x16:
 // AVX2-COUNT-12: vpmaddubsw {{.*}}%ymm

@@ -1,7 +1,7 @@
 // The IDMs differ by a factor of 64, and so the steps by 8, until one passes the deviation.
-// 0.3089^2 / 12 + (8 * 0.3089)^(2 / 4) / 12 / 64 is the squared error.
+// 0.3002^2 / 12 + 1.15^2 * (8 * 0.3002 / 1.15)^(2 / 4) / 12 / 64 is the squared error.
 // RUN: itc-opt %s --mir-adaptive-precision=max-error=0.1 | FileCheck %s --check-prefix=ERROR
-// ERROR: @dense {{.*}}activation_bits = 8 {{.*}} importance = "moderate"{{.*}} reason = "as its IDM asks"{{.*}} step = 0.3089
+// ERROR: @dense {{.*}}activation_bits = 8 {{.*}} importance = "moderate"{{.*}} reason = "as its IDM asks"{{.*}} step = 0.300
 // ERROR: @sparse {{.*}}activation_bits = 32 {{.*}} importance = "redundant"{{.*}} reason = "held near 2 bits{{.*}}; 8-bit activations would add too much error"
 
 // A mean of 6 bits is 7.5 and 4.5.

@@ -1,7 +1,7 @@
 // RUN: %python %inputs/make_rows.py independent %t.npy
 // RUN: itc-opt %s --itc-pipeline="calibration=%t.npy max-error=0.05" -o %t.mlir
 // RUN: FileCheck %s < %t.mlir
-// CHECK: mir.error = [{data = "calibration", limit = 5.000000e-02 : f64, metric = "relative", output = "y", value = 0.0{{[0-4]}}
+// CHECK: mir.error = [{blends = 0 : i64, data = "calibration", limit = 5.000000e-02 : f64, metric = "relative", output = "y", samples = 100 : i64, strict = true, value = 0.0{{[0-4]}}
 // CHECK: mir.weight @head : !hir.tensor<[2, 4], i8>
 // CHECK-SAME: idm =
 

@@ -6,7 +6,7 @@
 
 // Only one input of the four is news.
 // RUN: itc-opt %s --mir-redundancy=calibration=%t.alike.npy | FileCheck %s --check-prefix=ALIKE
-// ALIKE: redundancy = {{2\.[5-9]|3\.[01]}}
+// ALIKE: redundancy = {{2\.[7-9]|3\.[0-3]}}
 
 // RUN: itc-opt %s --mir-redundancy | FileCheck %s --check-prefix=NONE
 // NONE: redundancy = 0.000000e+00

@@ -12,8 +12,8 @@
 // CHECK-SAME: activation_error = {{[0-9.]+}}E-{{[56]}}
 // CHECK-SAME: sensitivity = {{0\.[7-9]|1\.[0-2]}}
 // CHECK-SAME: work = 6.400000e+01
-// GENERATED: mir.weight @w {{.*}} sensitivity = {{0\.[7-9]|1\.[0-2]}}
-// UNJUDGED: mir.weight @w {{.*}} sensitivity = 0.000000e+00
+// GENERATED: mir.weight @w {{.*}}sensitivity = {{0\.[7-9]|1\.[0-2]}}
+// UNJUDGED: mir.weight @w {{.*}}sensitivity = 0.000000e+00
 mir.weight @w : !hir.tensor<[16, 4], f32> = dense<[
     [2., 2., 2., 2.], [2., -2., 2., -2.], [2., 2., -2., -2.], [2., -2., -2., 2.],
     [2., 2., 2., 2.], [2., -2., 2., -2.], [2., 2., -2., -2.], [2., -2., -2., 2.],

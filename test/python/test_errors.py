@@ -100,11 +100,11 @@ def test_a_small_part_behind_nested_concatenations_keeps_its_budget(normal):
 
 
 def test_a_detector_that_finds_nothing_fails(normal):
-    text = """(float[500,16] x) => (float[500,1] found) {
-        l = MatMul(x, W) m = Sub(l, shift) c = Min(m, cap) found = Sigmoid(c) }"""
-    weights = {"W": normal(16, 1), "shift": np.float32(12)}
+    text = """(float[500,16] x) => (float[500,2] found) {
+        l = MatMul(x, W) m = Sub(l, shift) c = Min(m, cap) found = Softmax(c) }"""
+    weights = {"W": normal(16, 1) * np.float32([0, 1]), "shift": np.float32([0, 12])}
     seeing = write_model(text, cap=np.float32(99), **weights)
-    blind = write_model(text, "blind.onnx", cap=np.float32(-0.04), **weights)
+    blind = write_model(text, "blind.onnx", cap=np.float32([0, -0.04]), **weights)
     data = ("--data", write_data(x=normal(8, 500, 16)))
     validate(seeing, blind, *data, "--metric", "kl")
     assert "rare classes" in validate(seeing, blind, *data, status=1)["failures"][0]

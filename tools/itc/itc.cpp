@@ -16,18 +16,21 @@ enum ExitStatus : uint8_t { Done = 0, BudgetUnmet = 1, BadInput = 2 };
 
 struct Arguments {
   std::string file, other, input, output;
+  std::vector<std::string> files;
   Validation validation;
+
   Request request;
   Specialization specialization;
   int64_t batch = 0;
-  bool json = false;
+  bool json = false, profiles = false;
 };
 } // namespace
 
+template <typename Operand>
 static CLI::App *addCommand(CLI::App &app, const char *name, const char *description,
-                            const char *operand, Arguments &arguments) {
+                            const char *operandName, Operand &operand, Arguments &arguments) {
   CLI::App *command = app.add_subcommand(name, description);
-  command->add_option(operand, arguments.file)->required();
+  command->add_option(operandName, operand)->required();
   command
       ->add_option("--threads", arguments.request.threads, "Threads to use; all cores by default")
       ->check(CLI::NonNegativeNumber);
@@ -47,7 +50,7 @@ static void addMetric(CLI::App &command, Request &request) {
 
 static CLI::App *addCompile(CLI::App &app, Arguments &arguments) {
   CLI::App *command = addCommand(app, "compile", "Compile a .onnx or .pt2 model to an artifact",
-                                 "MODEL", arguments);
+                                 "MODEL", arguments.file, arguments);
   Request &request = arguments.request;
 
   command->add_option("-o,--output", arguments.output, "The artifact to write")
@@ -78,13 +81,13 @@ static CLI::App *addCompile(CLI::App &app, Arguments &arguments) {
   command->add_option("--cache", request.cache, "Keep the analyses here, for other budgets")
       ->type_name("DIR");
   addList(*command, "--target", request.targets, "TARGET",
-          "x86-64 (the default), host, avx2 or avx512-vnni");
+          "x86-64 (the default), host, avx2, avx-vnni or avx512-vnni");
   return command;
 }
 
 static CLI::App *addValidate(CLI::App &app, Arguments &arguments) {
   CLI::App *command = addCommand(app, "validate", "Compare an artifact or a model with a model",
-                                 "MODEL", arguments);
+                                 "MODEL", arguments.file, arguments);
   command->add_option("OTHER", arguments.other)->required();
   auto &[data, labels, gates] = arguments.validation;
   CLI::Option_group *source = command->add_option_group("Inputs");
@@ -112,18 +115,35 @@ static CLI::App *addValidate(CLI::App &app, Arguments &arguments) {
   return command;
 }
 
-static CLI::App *addRun(CLI::App &app, Arguments &arguments) {
-  CLI::App *command =
-      addCommand(app, "run", "Run an artifact on files of inputs", "ARTIFACT", arguments);
-  command->add_option("--input", arguments.input, "A .npz or .npy file, or a folder of them")
+static void addInput(CLI::App &command, Arguments &arguments) {
+  command.add_option("--input", arguments.input, "A .npz or .npy file, or a folder of them")
       ->type_name("DATA")
       ->required();
+  command.add_option("--batch", arguments.batch, "Run so many rows of a free batch axis at a time")
+      ->check(CLI::PositiveNumber);
+  addState(command, arguments.request);
+}
+
+static CLI::App *addRun(CLI::App &app, Arguments &arguments) {
+  CLI::App *command = addCommand(app, "run", "Run an artifact on files of inputs", "ARTIFACT",
+                                 arguments.file, arguments);
+  addInput(*command, arguments);
   command->add_option("-o,--output", arguments.output, "The .npz file, or the folder, to write")
       ->type_name("PATH")
       ->required();
-  command->add_option("--batch", arguments.batch, "Run so many rows of a free batch axis at a time")
-      ->check(CLI::PositiveNumber);
-  addState(*command, arguments.request);
+  return command;
+}
+
+static CLI::App *addBench(CLI::App &app, Arguments &arguments) {
+  CLI::App *command = addCommand(app, "bench", "Time models and artifacts side by side", "FILE",
+                                 arguments.files, arguments);
+  addInput(*command, arguments);
+  command
+      ->add_option("--labels", arguments.validation.labels,
+                   "The true class of each row of the first output")
+      ->type_name("FILE.npy");
+  command->add_flag("--profile", arguments.profiles,
+                    "Time each kernel, against the processor's peaks");
   return command;
 }
 
@@ -141,10 +161,11 @@ static ExitStatus runCommand(int argc, char **argv, Arguments &arguments) {
   app.require_subcommand(1);
   CLI::App *compile = addCompile(app, arguments);
   CLI::App *run = addRun(app, arguments);
-  CLI::App *inspect =
-      addCommand(app, "inspect", "Describe an artifact or a model", "FILE", arguments);
+  CLI::App *inspect = addCommand(app, "inspect", "Describe an artifact or a model", "FILE",
+                                 arguments.file, arguments);
   CLI::App *validate = addValidate(app, arguments);
-  for (CLI::App *command : {compile, inspect, validate})
+  CLI::App *bench = addBench(app, arguments);
+  for (CLI::App *command : {compile, inspect, validate, bench})
     addImportOptions(*command, arguments.specialization);
   try {
     app.parse(argc, argv);
@@ -157,6 +178,15 @@ static ExitStatus runCommand(int argc, char **argv, Arguments &arguments) {
         runArtifact(arguments.file, arguments.input, arguments.output, arguments.batch,
                     arguments.request.state, arguments.request.threads);
     std::cout << (arguments.json ? summary + "\n" : "");
+    return Done;
+  }
+  if (*bench) {
+    std::string report =
+        benchFiles(arguments.files,
+                   {arguments.input, arguments.validation.labels, arguments.request.state,
+                    arguments.batch, arguments.request.threads, arguments.profiles},
+                   arguments.specialization);
+    std::cout << (arguments.json ? report + "\n" : formatBenchmark(report));
     return Done;
   }
   if (*validate) {

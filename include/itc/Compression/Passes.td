@@ -31,12 +31,13 @@ class CompressionPass<string flag> : Pass<flag, "::mlir::ModuleOp"> {
   ];
 }
 
-def CenterTablesPass : CompressionPass<"mir-center-tables"> {
-  let summary = "Move what all rows of an embedding share into its bias";
+def FactorTablesPass : CompressionPass<"mir-factor-tables"> {
+  let summary = "Take what the rows of an embedding share out of its weight";
   let description = [{
-    The mean row can hold half of a vocabulary's energy, and would cost bits in every row.
-    A table that is also an output layer, or whose mean is small, stays as it is. Run this
-    before the analyses.
+    The mean row can hold half of a vocabulary's energy, and a few directions much of the
+    rest. Both would cost bits in every element. The mean becomes the bias, the directions
+    a small product beside the lookup, and the weight what is left. A table that is also an
+    output layer, or that gains nothing, stays as it is. Run this before the analyses.
   }];
 }
 

@@ -53,9 +53,24 @@ struct Validation {
 std::string validateModel(const Path &model, const Path &other, const Validation &validation,
                           Request request, const Specialization &specialization = {});
 
+struct Benchmark {
+  /// DATA, each file of which is one input to time, and the classes of all of its rows.
+  std::string input, labels;
+  std::vector<std::string> state;
+  int64_t batch = 0;
+  int threads = 0;
+  /// Whether to time each kernel too.
+  bool profiles = false;
+};
+
+/// Times artifacts, and models compiled as they are, in turns.
+std::string benchFiles(const std::vector<std::string> &files, const Benchmark &benchmark,
+                       const Specialization &specialization = {});
+
 /// A report of `compileModel` or `inspectFile`, for people.
 std::string formatReport(const std::string &report);
-/// The same for `validateModel`.
+/// The same for `validateModel`, and for `benchFiles`.
 std::string formatValidation(const std::string &report);
+std::string formatBenchmark(const std::string &report);
 
 } // namespace itc

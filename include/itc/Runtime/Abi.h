@@ -30,8 +30,11 @@ inline constexpr int64_t bufferAlignment = 64;
 /// thread uses the functions. After `fail`, or a null result, the entry point
 /// returns at once.
 struct Call {
-  /// Runs `task` for each index below `count`, and waits for all.
-  void (*parallel)(Call *call, Task task, void *arguments, int64_t count);
+  /// Runs `task` for each index below `count`, and waits for all. The rest is for
+  /// profiles: the message that names the kernel, its multiplications and the bytes that it
+  /// touches.
+  void (*parallel)(Call *call, Task task, void *arguments, int64_t count, int64_t name,
+                   int64_t work, int64_t bytes);
   /// Returns the call's scratch memory, or null. Called once.
   void *(*reserve)(Call *call, int64_t bytes);
   /// Returns where the output of that index and shape goes, or null. An empty

@@ -23,6 +23,9 @@ public:
   const Program &program() const { return compiled; }
   const Image &image() const { return compiled.images[chosenImage]; }
 
+  /// The memory that the code and the constants take.
+  int64_t residentBytes() const;
+
   /// Gives a constant another value of the same type and shape. This is for the
   /// compiler's probes: no call may be running.
   void replaceConstant(int64_t index, const Tensor &value);
@@ -63,6 +66,17 @@ public:
   /// except where a buffer's address is null. Throws if a buffer is too small.
   std::vector<Tensor> runInto(std::span<const Tensor> inputs,
                               std::span<const std::span<std::byte>> buffers, size_t entryPoint = 0);
+
+  int64_t scratchBytes() const { return static_cast<int64_t>(arena.size); }
+
+  /// One launch of a kernel. See `abi::Call::parallel`.
+  struct KernelRun {
+    int64_t name, work, bytes;
+    double seconds;
+  };
+  using KernelHandler = std::function<void(const KernelRun &)>;
+  /// If set, each kernel is timed.
+  KernelHandler onKernel;
 
 private:
   class Call;

@@ -39,7 +39,7 @@ struct Image {
 
 struct Program {
   std::vector<EntryPoint> entryPoints;
-  /// The texts of the failures that the code can report.
+  /// The texts of the failures that the code can report, and the names of its kernels.
   std::vector<std::string> messages;
   /// The fastest first.
   std::vector<Image> images;

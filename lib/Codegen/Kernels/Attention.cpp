@@ -20,33 +20,51 @@ static constexpr int64_t mostQueriesPerTask = 24 * tileRows;
 
 /// Multiplies a tile of rows by `columns` columns of a packed matrix, rounded up to
 /// whole vectors.
-static void multiplyRows(KernelEmitter &emit, Expr rows, const Matrix &lhs, const Dim &depth,
-                         const Matrix &rhs, const Dim &columns, const Matrix &product) {
+static void multiplyRows(KernelEmitter &emit, Expr rows, const Matrix &lhs, Expr depth,
+                         const Matrix &rhs, Expr columns, const Matrix &product) {
   int64_t lanes = emit.target.lanes;
-  Expr end = emit.size(roundUp(columns, lanes));
+  Expr end = (columns + (lanes - 1)) & -lanes;
   Expr done = emit.index(0);
   for (int64_t vectors = mostTileVectors(emit.target); vectors > 0; vectors /= 2) {
     Expr stop = end - emit.divide(end, vectors * lanes).second;
     emit.loop(done, stop, vectors * lanes, [&](Expr column) {
-      multiplyFloats(emit, vectors, rows, lhs, emit.size(depth), {rhs.data + column, rhs.stride},
+      multiplyFloats(emit, vectors, rows, lhs, depth, {rhs.data + column, rhs.stride},
                      {product.data + column, product.stride});
     });
     done = stop;
   }
 }
 
+namespace {
+/// One head of one sequence. The buffers' layouts are `[B, H, S, ...]`, and their addresses
+/// are those of this head.
+struct Head {
+
+  Buffer query, key, value, output;
+  std::optional<Buffer> mask;
+  float scale;
+  Expr queries, keys;
+  /// A bound on `keys`, for the scratch memory.
+  Dim mostKeys;
+};
+} // namespace
+
+static Matrix rowsOf(Emitter &emit, const Buffer &buffer) {
+  return {buffer.data, emit.size(buffer.layout.strides[2])};
+}
+
 /// Turns a row of scores into softmax's numerators, and returns one over their sum.
-static Expr exponentiate(KernelEmitter &emit, AttentionOp op, const Pointer &scores,
-                         const Pointer &mask) {
+static Expr exponentiate(KernelEmitter &emit, const Head &head, const Pointer &scores, Expr row) {
   int64_t width = emit.target.lanes;
-  Expr keys = emit.size(shapeOf(op.getKey())[2]);
+  Expr keys = head.keys;
   Expr lowest = emit.splat(-std::numeric_limits<double>::infinity(), width);
   Expr largest = emit.strips(keys, width, lowest, [&](Expr key, Lanes lanes, Expr sofar) {
-    Expr bias = op.getMask()
-                    ? emit.load(mask + key * emit.size(emit.layoutOf(op.getMask()).strides.back()),
-                                lanes, emit.layoutOf(op.getMask()).strides.back())
-                    : Expr(0);
-    Expr score = fma(emit.load(scores + key, {width}), op.getScale().convertToFloat(), bias);
+    Expr bias = 0;
+    if (head.mask) {
+      const Dim &stride = head.mask->layout.strides.back();
+      bias = emit.load(rowsOf(emit, *head.mask).row(row) + key * emit.size(stride), lanes, stride);
+    }
+    Expr score = fma(emit.load(scores + key, {width}), head.scale, bias);
     if (lanes.mask)
       score = select({emit, lanes.mask}, score, lowest);
     emit.store(score, scores + key, {width});
@@ -69,52 +87,40 @@ static Expr exponentiate(KernelEmitter &emit, AttentionOp op, const Pointer &sco
   return 1 / max(1, emit.reduceLanes(vector::CombiningKind::ADD, sums));
 }
 
-void codegen::emitAttention(KernelEmitter &emit, AttentionOp op) {
+/// Computes block `block` of the head's queries, of `blocks` equal ones.
+static void emitHead(KernelEmitter &emit, const Head &head, Expr block, const Dim &blocks) {
   int64_t lanes = emit.target.lanes;
-  Buffer query = emit.buffer(op.getQuery());
-  Buffer key = emit.buffer(op.getKey());
-  Buffer value = emit.buffer(op.getValue());
-  Buffer mask = op.getMask() ? emit.buffer(op.getMask()) : query;
-  Buffer output = emit.buffer(op.getResult());
-  output.layout = output.layout.transpose({0, 2, 1, 3});
-  const Shape &sizes = query.layout.sizes;
-  const Dim &queries = sizes[2], &depth = sizes[3], &keys = key.layout.sizes[2],
-            &features = value.layout.sizes[3];
-
-  Dim blocks = ceilDiv(queries, mostQueriesPerTask);
-  ExprList task = emit.tasks({sizes[0] * sizes[1], blocks});
-  auto head = [&](const Buffer &buffer) -> Matrix {
-    return {buffer.data + emit.offsetOf(buffer.layout, {0, 1}, task[0]),
-            emit.size(buffer.layout.strides[2])};
-  };
-
+  const Dim &depth = head.query.layout.sizes[3], &features = head.value.layout.sizes[3];
   // Rows that are an odd number of vectors apart do not crowd the cache's sets.
-  Dim keyStride = roundUp(keys, 2 * lanes) + lanes;
+  Dim keyStride = roundUp(head.mostKeys, 2 * lanes) + lanes;
   Dim featureStride = roundUp(features, lanes);
-  Dim keyRows = roundUp(depth, lanes), valueRows = roundUp(keys, lanes);
+  Dim keyRows = roundUp(depth, lanes), valueRows = roundUp(head.mostKeys, lanes);
   Matrix packedKeys{
       emit.scratch((keyRows + tileRows) * keyStride + (valueRows + tileRows) * featureStride),
       emit.size(keyStride)};
   Matrix scores{packedKeys.row(emit.size(keyRows)), packedKeys.stride};
   Matrix packedValues{scores.row(tileRows), emit.size(featureStride)};
   Matrix mixed{packedValues.row(emit.size(valueRows)), packedValues.stride};
-  packMatrix(emit, head(key).data, key.layout.strides[3], key.layout.strides[2], emit.size(depth),
-             emit.size(keys), packedKeys.data, packedKeys.stride);
-  packMatrix(emit, head(value).data, value.layout.strides[2], value.layout.strides[3],
-             emit.size(keys), emit.size(features), packedValues.data, packedValues.stride);
+  const Shape &keyStrides = head.key.layout.strides, &valueStrides = head.value.layout.strides;
+  packMatrix(emit, head.key.data, keyStrides[3], keyStrides[2], emit.size(depth), head.keys,
+             packedKeys.data, packedKeys.stride);
+  packMatrix(emit, head.value.data, valueStrides[2], valueStrides[3], head.keys,
+             emit.size(features), packedValues.data, packedValues.stride);
 
-  Expr blockRows = emit.size(ceilDiv(queries, blocks * tileRows) * tileRows);
-  Expr end = min((task[1] + 1) * blockRows, emit.size(queries));
-  Matrix queryRows = head(query), maskRows = head(mask), outputRows = head(output);
+  Expr blockRows =
+      emit.divide(head.queries + emit.size(blocks * tileRows - 1), blocks * tileRows).first *
+      tileRows;
+  Expr end = min((block + 1) * blockRows, head.queries);
+  Matrix queryRows = rowsOf(emit, head.query), outputRows = rowsOf(emit, head.output);
   Pointer factors = emit.stack(emit.getF32Type(), tileRows);
-  emit.loop(task[1] * blockRows, end, tileRows, [&](Expr first) {
+  emit.loop(block * blockRows, end, tileRows, [&](Expr first) {
     Expr rows = min(end - first, tileRows);
-    multiplyRows(emit, rows, {queryRows.row(first), queryRows.stride}, depth, packedKeys, keys,
-                 scores);
+    multiplyRows(emit, rows, {queryRows.row(first), queryRows.stride}, emit.size(depth), packedKeys,
+                 head.keys, scores);
     emit.loop(0, rows, 1, [&](Expr row) {
-      emit.store(exponentiate(emit, op, scores.row(row), maskRows.row(first + row)), factors + row);
+      emit.store(exponentiate(emit, head, scores.row(row), first + row), factors + row);
     });
-    multiplyRows(emit, rows, scores, keys, packedValues, features, mixed);
+    multiplyRows(emit, rows, scores, head.keys, packedValues, emit.size(features), mixed);
     emit.loop(0, rows, 1, [&](Expr row) {
       emit.strips(emit.size(features), lanes, [&](Expr feature, Lanes live) {
         emit.store(emit.load(mixed.row(row) + feature, {lanes}) * emit.load(factors + row),
@@ -122,4 +128,58 @@ void codegen::emitAttention(KernelEmitter &emit, AttentionOp op) {
       });
     });
   });
+}
+
+/// The buffer of a result, with its heads before its queries.
+static Buffer outputOf(KernelEmitter &emit, Value result) {
+  Buffer output = emit.buffer(result);
+  return {output.data, output.layout.transpose({0, 2, 1, 3})};
+}
+
+void codegen::emitAttention(KernelEmitter &emit, AttentionOp op) {
+  const Shape &sizes = shapeOf(op.getQuery());
+  const Dim &keys = shapeOf(op.getKey())[2];
+  Dim blocks = ceilDiv(sizes[2], mostQueriesPerTask);
+  ExprList task = emit.tasks({sizes[0] * sizes[1], blocks});
+  auto at = [&](const Buffer &buffer) -> Buffer {
+    return {buffer.data + emit.offsetOf(buffer.layout, {0, 1}, task[0]), buffer.layout};
+  };
+  Head head{at(emit.buffer(op.getQuery())),
+            at(emit.buffer(op.getKey())),
+            at(emit.buffer(op.getValue())),
+            at(outputOf(emit, op)),
+            op.getMask() ? std::optional(at(emit.buffer(op.getMask()))) : std::nullopt,
+            op.getScale().convertToFloat(),
+            emit.size(sizes[2]),
+            emit.size(keys),
+            keys};
+  emitHead(emit, head, task[1], blocks);
+}
+
+void codegen::emitPackedAttention(KernelEmitter &emit, PackedAttentionOp op) {
+  Buffer mask = emit.buffer(op.getMask()), starts = emit.buffer(op.getStarts());
+  Layout plane = mask.layout;
+  Dim blocks = ceilDiv(plane.sizes[1], mostQueriesPerTask);
+  ExprList task = emit.tasks({plane.sizes[0], shapeOf(op.getQuery())[1], blocks});
+  auto startOf = [&](Expr sequence) {
+    return emit.load(starts.data + sequence * emit.size(starts.layout.strides[0]));
+  };
+  Expr start = startOf(task[0]), length = startOf(task[0] + 1) - start;
+  auto at = [&](const Buffer &buffer) -> Buffer {
+    const Shape &strides = buffer.layout.strides;
+    return {buffer.data + (task[1] * emit.size(strides[1]) + start * emit.size(strides[2])),
+            buffer.layout};
+  };
+  mask = {mask.data + task[0] * emit.size(plane.strides[0]),
+          {{1, 1, 1, plane.sizes[1]}, {0, 0, 0, plane.strides[1]}}};
+  Head head{at(emit.buffer(op.getQuery())),
+            at(emit.buffer(op.getKey())),
+            at(emit.buffer(op.getValue())),
+            at(outputOf(emit, op)),
+            mask,
+            op.getScale().convertToFloat(),
+            length,
+            length,
+            plane.sizes[1]};
+  emitHead(emit, head, task[2], blocks);
 }

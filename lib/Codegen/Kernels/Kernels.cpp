@@ -54,6 +54,40 @@ static bool isExpanded(Operation *op) {
   return !(layer && layer.getBias()) && !(isa<ConvOp, PoolOp>(op) && op->hasAttr("low"));
 }
 
+static void describe(Launch &launch, ImageBuilder &image, Operation *op) {
+  launch.name = op->getName().stripDialect();
+  for (const Launch::Argument &argument : launch.arguments)
+    // Broadcasts and lookups touch far less than their shapes say.
+    if (const auto *tensor = std::get_if<Value>(&argument)) {
+      Value base = Strided::of(*tensor).base;
+      if (!base.getDefiningOp<ConstantOp>())
+        launch.bytes =
+            launch.bytes + std::ranges::min({byteSizeOf(*tensor), byteSizeOf(base)}, {},
+                                            [](const Dim &bytes) { return bytes.estimate(); });
+    }
+  Dim results = op->getNumResults() > 0 ? product(shapeOf(op->getResult(0))) : 0;
+  if (auto layer = dyn_cast<LayerOpInterface>(op)) {
+    WeightOp weight = image.weightOf(layer);
+    auto conv = dyn_cast<ConvOp>(op);
+    bool isDepthwise = conv && conv.isDepthwise();
+    bool isInteger = typeOf(layer.getInput()).getHostType() == ElementType::U8 && !isDepthwise;
+    launch.name = cat(isInteger ? "int8 " : "float ", isDepthwise ? "depthwise" : launch.name, " ",
+                      layer.getLayerName().str());
+    launch.work = results * (weight.getSize() / weight.getExtents().front());
+    launch.bytes = launch.bytes + weight.getSize() * byteWidth(weight.getType().getHostType());
+  } else if (auto product = dyn_cast<BatchMatMulOp>(op)) {
+    launch.work = results * shapeOf(product.getLhs()).back();
+  } else if (isa<AttentionOp, PackedAttentionOp>(op)) {
+    // Packed sequences count as if each had the mean length.
+    Dim keys = shapeOf(op->getOperand(1))[2];
+    if (auto packed = dyn_cast<PackedAttentionOp>(op))
+      keys = floorDiv(keys, shapeOf(packed.getMask()).front());
+    launch.work = keys * (results + itc::product(shapeOf(op->getOperand(0))));
+  } else if (auto map = dyn_cast<MapOp>(op)) {
+    launch.name = cat(map.getAxis() ? "reduction " : "map ", bracketed(map.getShape()));
+  }
+}
+
 Launch codegen::generateKernel(ImageBuilder &image, const Schedule &schedule, Step step) {
   KernelEmitter emit(image, schedule);
   auto refuse = [&](Operation *) {
@@ -71,11 +105,13 @@ Launch codegen::generateKernel(ImageBuilder &image, const Schedule &schedule, St
       .Case([&](BatchMatMulOp op) { emitBatchMatMul(emit, op, step.epilogue); })
       .Case([&](PoolOp op) { emitPool(emit, op, step.epilogue); })
       .Case([&](AttentionOp op) { emitAttention(emit, op); })
+      .Case([&](PackedAttentionOp op) { emitPackedAttention(emit, op); })
       .Case([&](PadOp op) { emitPad(emit, op); })
       .Case([&](ScanOp op) { emitScan(emit, op); })
       .Case([&](ScatterOp op) { emitScatter(emit, op); })
       .Case([&](SortOp op) { emitSort(emit, op); })
       .Default(refuse);
   emit.launch.function = image.addFunction(step.op->getName().stripDialect(), emit);
+  describe(emit.launch, image, step.op);
   return std::move(emit.launch);
 }

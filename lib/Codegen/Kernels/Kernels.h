@@ -20,6 +20,9 @@ struct Launch {
   Dim tasks;
   /// For each thread.
   Dim scratchBytes;
+  /// For profiles: a name, the multiplications, and the bytes of the tensors and weights.
+  std::string name;
+  Dim work, bytes;
 };
 
 /// A tensor in a kernel. The layout's offset is already in `data`.
@@ -67,6 +70,7 @@ void emitBatchMatMul(KernelEmitter &emit, mir::BatchMatMulOp op, mir::MapOp epil
 void emitDepthwise(KernelEmitter &emit, mir::ConvOp op, mir::MapOp epilogue);
 void emitPool(KernelEmitter &emit, mir::PoolOp op, mir::MapOp epilogue);
 void emitAttention(KernelEmitter &emit, mir::AttentionOp op);
+void emitPackedAttention(KernelEmitter &emit, mir::PackedAttentionOp op);
 /// Fills the border; the inside is written by the input's producer.
 void emitPad(KernelEmitter &emit, mir::PadOp op);
 void emitScan(KernelEmitter &emit, mir::ScanOp op);

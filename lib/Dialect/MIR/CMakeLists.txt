@@ -12,4 +12,6 @@ itc_library(ITCMIR MLIR
 itc_library(ITCMIRTransforms MLIR
   Transforms/Expand.cpp
   Transforms/Fuse.cpp
+  Transforms/TokenFlow.cpp
+  Transforms/Unpad.cpp
   LINK ITCHIRTransforms ITCMIR)

@@ -2,6 +2,8 @@
 
 #include "itc/Frontend/Resampling.h"
 
+#include "itc/Frontend/Sampling.h"
+
 #include "itc/Support/Error.h"
 
 #include <cmath>
@@ -87,13 +89,6 @@ Expr AxisSampler::nearest() const {
     place = place + (how.rounding == Rounding::HalfUp ? 0.5 : -0.5);
   bool floors = how.rounding == Rounding::Floor || how.rounding == Rounding::HalfUp;
   return toIndex(unary(floors ? UnaryKind::Floor : UnaryKind::Ceil, place));
-}
-
-/// Keys' kernel, at a distance that is not negative.
-static Expr cubicWeight(Expr distance, double a) {
-  Expr inner = ((a + 2) * distance - (a + 3)) * distance * distance + 1;
-  Expr outer = (((distance - 5) * distance + 8) * distance - 4) * a;
-  return where(less(distance, 1), inner, where(less(distance, 2), outer, 0));
 }
 
 std::pair<Expr, Expr> AxisSampler::taps() const {

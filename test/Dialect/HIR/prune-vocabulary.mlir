@@ -14,7 +14,7 @@
 // CHECK: %[[ROWS:.*]] = hir.embedding %[[TABLE]]
 // CHECK: return %[[ROWS]], %[[IDS]]
 func.func @main(%ids: !ids) -> (!rows, !ids) {
-  %table = hir.constant dense<[[10.], [11.], [12.], [13.], [14.]]> : tensor<5x1xf32> -> !hir.tensor<[5, 1], f32>
+  %table = hir.constant dense<[[10.], [11.], [12.], [13.], [14.]]> : tensor<5x1xf32>
   %rows = hir.embedding %table[%ids] : (!hir.tensor<[5, 1], f32>, !ids) -> !rows
   return %rows, %ids : !rows, !ids
 }

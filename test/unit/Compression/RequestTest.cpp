@@ -3,6 +3,7 @@
 #include "itc/Compression/Request.h"
 
 #include "itc/Support/Error.h"
+#include "itc/Support/Signature.h"
 
 #include <gtest/gtest.h>
 

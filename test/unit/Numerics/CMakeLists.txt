@@ -4,5 +4,6 @@ itc_unit_tests(Numerics
   MetricsTest.cpp
   RoundingTest.cpp
   RowUseTest.cpp
+  TableFactorsTest.cpp
   TrellisTest.cpp
   LINK ITCNumerics ITCRuntime)

@@ -34,7 +34,7 @@ static void runModel(abi::Call *call) {
     auto [x, scale, result] = *static_cast<Product *>(arguments);
     result[index] = x[index] * scale;
   };
-  call->parallel(call, multiply, &product, length);
+  call->parallel(call, multiply, &product, length, /*name=*/0, /*work=*/length, /*bytes=*/0);
 
   auto *y = static_cast<float *>(call->output(call, 0, &length));
   if (!y)

@@ -110,6 +110,22 @@ LogicalResult AttentionOp::verify() {
       succeeded(verifyContiguousRows(*this, getQuery())));
 }
 
+LogicalResult PackedAttentionOp::verify() {
+  const Shape &query = shapeOf(getQuery()), &value = shapeOf(getValue()),
+              &mask = shapeOf(getMask());
+  if (query.size() != 4 || value.size() != 4 || mask.size() != 2)
+    return emitOpError("expected a query and a value of rank 4, and a mask of rank 2");
+  Shape heads = hir::withExtent(query, 0, 1);
+  return success(
+      succeeded(verifyType(*this, "query", getQuery(), heads)) &&
+      succeeded(verifyType(*this, "key", getKey(), heads)) &&
+      succeeded(verifyType(*this, "value", getValue(), withLast(heads, value[3]))) &&
+      succeeded(verifyType(*this, "mask", getMask(), mask)) &&
+      succeeded(verifyType(*this, "starts", getStarts(), {mask[0] + 1}, ElementType::I64)) &&
+      succeeded(verifyType(*this, "result", getResult(), {1, query[2], query[1], value[3]})) &&
+      succeeded(verifyContiguousRows(*this, getQuery())));
+}
+
 LogicalResult ScanOp::verify() {
   return verifyAxis(*this, getAxisAttr().getInt(), getType().getRank());
 }

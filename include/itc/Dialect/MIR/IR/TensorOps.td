@@ -117,6 +117,22 @@ def MIR_AttentionOp : MIR_KernelOp<"attention"> {
   let assemblyFormat = "$query `,` $key `,` $value (`mask` $mask^)? `scale` $scale" # types;
 }
 
+def MIR_PackedAttentionOp : MIR_KernelOp<"packed_attention"> {
+  let summary = "Attention within each of several sequences that lie end to end";
+  let description = [{
+    Sequence `b` is the tokens from `starts[b]` up to `starts[b + 1]`, at most `S` of them,
+    and `mask[b, t]` is added to the scores of its key `t`. Only `mir-unpad` makes this op.
+
+    - (C1) Query and key `[1, H, N, D]`, value `[1, H, N, E]` and mask `[B, S]` give
+      `[1, N, H, E]`, all `f32`. `starts` is `[B + 1]` of `i64`.
+    - (C2) The query's last axis is contiguous.
+  }];
+  let arguments = (ins HIR_Tensor:$query, HIR_Tensor:$key, HIR_Tensor:$value, HIR_Tensor:$mask,
+                       HIR_Tensor:$starts, F32Attr:$scale);
+  let assemblyFormat =
+      "$query `,` $key `,` $value `mask` $mask `starts` $starts `scale` $scale" # types;
+}
+
 def MIR_ScanOp : MIR_KernelOp<"scan", [Pure, AllTypesMatch<["input", "result"]>]> {
   let summary = "Running totals along an axis, each including its own element";
   let arguments = (ins Vector_CombiningKindAttr:$kind, HIR_Tensor:$input, I64Attr:$axis);

@@ -16,6 +16,18 @@ def ExpandPass : Pass<"mir-expand", "::mlir::ModuleOp"> {
   let dependentDialects = ["::itc::mir::MIRDialect"];
 }
 
+def UnpadPass : Pass<"mir-unpad", "::mlir::func::FuncOp"> {
+  let summary = "Skip the padding of a batch of sequences";
+  let description = [{
+    Expects what `mir-expand` leaves. If attention hides keys by a mask, and the model reads
+    of its tokens only the first, or a product with one number for each, then the end of a
+    sequence where the mask hides and that number is 0 cannot reach an output. The other
+    tokens are packed end to end, and all layers run on those alone. The lengths are found
+    at run time, so any mask gives the result that it would have given.
+  }];
+  let dependentDialects = ["::itc::mir::MIRDialect"];
+}
+
 def FusePass : Pass<"mir-fuse", "::mlir::func::FuncOp"> {
   let summary = "Merge maps that share a domain";
   let description = [{

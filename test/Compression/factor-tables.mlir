@@ -1,4 +1,4 @@
-// RUN: itc-opt %s --mir-center-tables | FileCheck %s
+// RUN: itc-opt %s --mir-factor-tables | FileCheck %s
 
 // CHECK: mir.weight @shifted {{.*}} = dense<0.000000e+00>
 mir.weight @shifted : !hir.tensor<[256, 1], f32> = dense<3.0> : tensor<256x1xf32>
