@@ -103,8 +103,9 @@ static Json describeLayers(ModuleOp module, function_ref<Json(mir::WeightOp)> st
     entry["bits"] =
         stored == ElementType::I8 ? weight.getBits().value_or(8) : 8 * byteWidth(stored);
     entry["stored_bits"] = storedBits(weight);
-    entry["activation_bits"] =
-        mir::typeOf(layer.getInput()).getHostType() == ElementType::U8 ? 8 : 32;
+    entry["activation_bits"] = isa<mir::EmbeddingOp>(layer)
+                                   ? 32
+                                   : 8 * byteWidth(mir::typeOf(layer.getInput()).getHostType());
     entry["activation_error"] = toJson(weight.getActivationErrorAttr());
     entry["predicted_error"] = toJson(weight.getPredictedErrorAttr());
     entry["reason"] = toJson(weight.getReasonAttr());

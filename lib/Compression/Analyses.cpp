@@ -35,9 +35,10 @@ void itc::measureRedundancy(ModuleOp module, const Statistics &statistics) {
     if (!seen.absorbsGains)
       continue;
     Tensor tensor = weight.getTensor();
-    weight.setFinestStepAttr(
-        number(weight, finestStep(asMatrix(tensor), seen.shape,
-                                  pairRunOf(layers[seen.uses.front().layer], tensor.shape()))));
+    WeightMatrix matrix = asMatrix(tensor);
+    int64_t run = affordablePairRun(matrix, seen.shape,
+                                    pairRunOf(layers[seen.uses.front().layer], tensor.shape()));
+    weight.setFinestStepAttr(number(weight, finestStep(matrix, seen.shape, run)));
   }
 }
 

@@ -4,6 +4,7 @@
 #include "SuppliedPlan.h"
 #include "itc/Codegen/ArtifactWriter.h"
 #include "itc/Support/Error.h"
+#include "llvm/ADT/StringSet.h"
 #include "llvm/Support/GlobPattern.h"
 
 using namespace mlir;
@@ -51,8 +52,17 @@ double itc::allowedBytes(ModuleOp module, const Request &request) {
 
 Planner::Planner(ModuleOp module, const Request &request, double errorLimit) {
   llvm::StringMap<int> pinned = resolvePins(module, request);
+  llvm::StringSet<> depthwise;
+  module.walk([&](ConvOp op) {
+    if (op.isDepthwise())
+      depthwise.insert(op.getWeight());
+  });
   for (WeightOp weight : floatWeights(module)) {
     LayerFacts &facts = layers.emplace_back(factsOf(weight));
+    // With few rows a layer waits for its weights, and would read them twice.
+    constexpr double leastRowsForWords = 4;
+    facts.gainsFromWords =
+        !depthwise.contains(weight.getName()) && facts.work >= leastRowsForWords * facts.size;
     if (int bits = pinned.lookup(weight.getName()); bits != 0 || request.bits != 0)
       facts.pinnedBits = bits != 0 ? bits : request.bits;
     Tensor tensor = weight.getTensor();

@@ -16,7 +16,8 @@ struct Rounded {
   const WeightStatistics &statistics;
   Floats steps;
   Tensor integers;
-  bool bytesIn;
+  /// What the layers get their inputs as.
+  ElementType inputType;
 };
 } // namespace
 
@@ -68,11 +69,11 @@ static void shareBytes(ExprBuilder &builder, LayerOpInterface layer, Value bytes
 /// Gives the layer its input as the integers expect it. Returns the scale of each row, if
 /// rows have their own.
 static Value prepareInput(ExprBuilder &builder, LayerOpInterface layer,
-                          const ActivationScheme &scheme, bool asBytes) {
+                          const ActivationScheme &scheme, ElementType type) {
   Value input = layer.getInput();
   Value gains = constantOf(builder, scheme.gains);
-  hir::TensorType bytes = typeOf(input).withElementType(ElementType::U8);
-  if (!asBytes) {
+  hir::TensorType bytes = typeOf(input).withElementType(type);
+  if (isFloat(type)) {
     layer.getInputOperand().set(
         buildMap(builder, typeOf(input), {input, gains}, [](Exprs in) { return in[0] * in[1]; }));
     return {};
@@ -80,7 +81,8 @@ static Value prepareInput(ExprBuilder &builder, LayerOpInterface layer,
   layer->setAttr("zero_point", builder.getI64IntegerAttr(scheme.zeroPoint));
   if (!scheme.perRow) {
     Value quantized = QuantizeOp::create(builder, bytes, input, gains, scheme.zeroPoint);
-    shareBytes(builder, layer, quantized, scheme);
+    if (type == ElementType::U8)
+      shareBytes(builder, layer, quantized, scheme);
     layer.getInputOperand().set(quantized);
     return {};
   }
@@ -104,13 +106,15 @@ static void rescale(ExprBuilder &builder, LayerOpInterface layer, SmallVector<Va
 static void rewriteProduct(LayerOpInterface layer, const Rounded &weight,
                            const UseStatistics &use) {
   ExprBuilder builder(layer.getLoc(), layer);
-  if (weight.bytesIn && !use.scheme)
-    fail("layer '", layer.getLayerName().str(),
-         "' is planned with 8-bit activations, which need calibration data that reaches it");
+  bool isInteger = !isFloat(weight.inputType);
+  if (isInteger && !use.scheme)
+    fail("layer '", layer.getLayerName().str(), "' is planned with ",
+         8 * byteWidth(weight.inputType),
+         "-bit activations, which need calibration data that reaches it");
   Floats scales = weight.steps;
   Value rowScales;
-  if (use.scheme && (weight.bytesIn || weight.statistics.absorbsGains)) {
-    rowScales = prepareInput(builder, layer, *use.scheme, weight.bytesIn);
+  if (use.scheme && (isInteger || weight.statistics.absorbsGains)) {
+    rowScales = prepareInput(builder, layer, *use.scheme, weight.inputType);
     // A shared weight's inputs each have one gain for all channels.
     if (!weight.statistics.absorbsGains)
       for (float &scale : scales)
@@ -141,7 +145,9 @@ static void rewriteEmbedding(LayerOpInterface layer, const Rounded &weight) {
 static void quantizeToIntegers(WeightOp weight, const WeightStatistics &statistics,
                                ArrayRef<LayerOpInterface> layers, ThreadPool &pool) {
   Tensor tensor = weight.getTensor();
-  Rounded rounded{asMatrix(tensor), statistics, {}, {}, weight.getActivationBits() == 8};
+  Rounded rounded{asMatrix(tensor), statistics, {}, {}, ElementType::F32};
+  if (uint64_t bits = weight.getActivationBits().value_or(32); bits < 32)
+    rounded.inputType = bits == 8 ? ElementType::U8 : ElementType::U16;
   if (!allFinite(rounded.original.values))
     fail("the weight '", weight.getName().str(), "' is not finite, and so has no integers");
   std::optional<double> step;
@@ -149,8 +155,10 @@ static void quantizeToIntegers(WeightOp weight, const WeightStatistics &statisti
   if (weight.getStepAttr()) {
     step = weight.getStepAttr().getValueAsDouble();
     for (const UseStatistics &use : statistics.uses)
-      range.pairRun = std::max(range.pairRun,
-                               rounded.bytesIn ? pairRunOf(layers[use.layer], tensor.shape()) : 0);
+      range.pairRun =
+          std::max(range.pairRun,
+                   isFloat(rounded.inputType) ? 0 : pairRunOf(layers[use.layer], tensor.shape()));
+    range.pairRun = affordablePairRun(rounded.original, statistics.shape, range.pairRun);
   }
   rounded.steps = chooseSteps(rounded.original, statistics.shape, step, range, pool);
   std::vector<uint8_t> onTrellis;
@@ -187,7 +195,7 @@ void itc::quantize(ModuleOp module, const Statistics &statistics, ThreadPool &po
         fail("the weight '", weight.getName().str(), "' is outside the range of float16");
       weight.setTensor(tensor.cast(ElementType::F16));
     }
-    if (bits > 8 && weight.getActivationBits() == 8)
+    if (bits > 8 && weight.getActivationBits())
       weight.setActivationBits(32);
     progress.advance();
   }

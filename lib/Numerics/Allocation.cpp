@@ -6,6 +6,8 @@
 #include "itc/Support/Error.h"
 
 #include <numeric>
+#include <tuple>
+#include <utility>
 
 using namespace itc;
 
@@ -83,13 +85,59 @@ static std::vector<Precision> candidatesOf(const LayerFacts &layer, double level
   return candidates;
 }
 
+namespace {
+/// A faster precision for a layer, and what it costs beside the most accurate one.
+struct Shortcut {
+  size_t layer;
+  Precision precision;
+  double cost;
+  /// The cost for each unit of time that it saves over the layer's next slower choice.
+  double price;
+};
+} // namespace
+
+/// The time of a multiplication on floats and on 16-bit activations, against that on bytes.
+static constexpr double floatTime = 4, wordTime = 2.3;
+
+/// `integer` is the layer's precision with integer weights, which costs `weightCost` by itself.
+static void addShortcuts(std::vector<Shortcut> &shortcuts, size_t index, const LayerFacts &layer,
+                         Precision integer, double weightCost) {
+  if (integer.bits > 8 || layer.work <= 0 || !std::isfinite(layer.activationError.value_or(NAN)))
+    return;
+  double rounding = layer.activationError.value_or(0);
+  double wordPrice = weightCost / (floatTime - wordTime), bytePrice = rounding / (wordTime - 1);
+  if (layer.gainsFromWords) {
+    integer.activationBits = 16;
+    shortcuts.push_back({index, integer, weightCost, wordPrice / layer.work});
+  }
+  if (!layer.gainsFromWords || bytePrice < wordPrice)
+    bytePrice = (weightCost + rounding) / (floatTime - 1);
+  integer.activationBits = 8;
+  integer.error += rounding;
+  shortcuts.push_back({index, integer, weightCost + rounding, bytePrice / layer.work});
+}
+
+/// Takes the shortcuts that save the most time for their cost, until `allowance` is spent.
+static void takeShortcuts(Plan &plan, std::vector<Shortcut> shortcuts, double allowance) {
+  std::ranges::sort(shortcuts, {}, [](const Shortcut &shortcut) {
+    return std::tuple(shortcut.price, shortcut.layer, shortcut.precision.activationBits);
+  });
+  std::vector<double> spent(plan.layers.size());
+  for (const auto &[layer, faster, cost, price] : shortcuts) {
+    Precision &precision = plan.layers[layer];
+    if (faster.activationBits >= precision.activationBits)
+      continue;
+    if (cost - spent[layer] < allowance) {
+      allowance -= cost - std::exchange(spent[layer], cost);
+      precision = faster;
+    } else if (precision.bits <= 8 && faster.activationBits == 8) {
+      precision.reason += "; 8-bit activations would add too much error";
+    }
+  }
+}
+
 Plan itc::planAtLevel(std::span<const LayerFacts> layers, double level,
                       const AllocationPolicy &policy) {
-  struct Shortcut {
-    size_t layer;
-    Precision precision;
-    double cost;
-  };
   std::vector<Shortcut> shortcuts;
   Plan plan;
   double allowance = 0, bits = 0, weights = 0;
@@ -103,32 +151,12 @@ Plan itc::planAtLevel(std::span<const LayerFacts> layers, double level,
     allowance += best.error;
     bits += layer.size * best.storedBits;
     weights += layer.size;
-    if (Precision fast = candidates.front();
-        fast.bits <= 8 && layer.work > 0 && layer.activationError) {
-      fast.activationBits = 8;
-      fast.error += *layer.activationError;
-      if (std::isfinite(fast.error))
-        shortcuts.push_back({plan.layers.size() - 1, fast, costOf(fast) - costOf(best)});
-    }
+    if (policy.speedShare > 0)
+      addShortcuts(shortcuts, plan.layers.size() - 1, layer, candidates.front(),
+                   costOf(candidates.front()) - costOf(best));
   }
-
-  // Run in integers where that saves the most arithmetic for its error.
-  allowance *= policy.paysInBytes && policy.speedShare > 0
-                   ? std::exp2(2 * 0.05 * bits / weights) - 1
-                   : policy.speedShare;
-  allowance = std::max(allowance, policy.speedError);
-  std::ranges::sort(shortcuts, {}, [&](const Shortcut &shortcut) {
-    return std::pair(shortcut.cost / layers[shortcut.layer].work, shortcut.layer);
-  });
-  for (Shortcut &shortcut : shortcuts) {
-    Precision &precision = plan.layers[shortcut.layer];
-    if (shortcut.cost < allowance) {
-      allowance -= shortcut.cost;
-      precision = std::move(shortcut.precision);
-    } else if (precision.bits <= 8 && policy.speedShare > 0) {
-      precision.reason += "; 8-bit activations would add too much error";
-    }
-  }
+  allowance *= policy.paysInBytes ? std::exp2(2 * 0.05 * bits / weights) - 1 : policy.speedShare;
+  takeShortcuts(plan, std::move(shortcuts), std::max(allowance, policy.speedError));
   for (size_t layer = 0; layer < layers.size(); ++layer) {
     plan.bytes += layers[layer].size * plan.layers[layer].storedBits / 8;
     plan.error += plan.layers[layer].error;

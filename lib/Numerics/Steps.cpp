@@ -41,6 +41,16 @@ double itc::finestStep(const WeightMatrix &weights, const StepShape &shape, int6
   return sum / static_cast<double>(weights.rows);
 }
 
+int64_t itc::affordablePairRun(const WeightMatrix &weights, const StepShape &shape,
+                               int64_t pairRun) {
+  // Independent neighbours cost the root of 2 at most, and equal ones 2.
+  constexpr double mostCost = 1.5;
+  return pairRun > 0 &&
+                 finestStep(weights, shape, pairRun) <= mostCost * finestStep(weights, shape, 0)
+             ? pairRun
+             : 0;
+}
+
 bool itc::fitsHalf(std::span<const float> weights) {
   // Under the lower bound, typical weights would be subnormal.
   constexpr float largestHalf = 65504, leastPeak = 0x1p-12;

@@ -9,7 +9,7 @@
 // RUN: itc inspect %t.itc | FileCheck %s --check-prefix=REPORT
 // REPORT: name op weights entropy sensitivity redundancy idm class bits
 // REPORT-NEXT: head matmul 8
-// REPORT: artifact {{.*}} for avx512-vnni, avx2
+// REPORT: artifact {{.*}} for avx512-vnni, avx-vnni, avx2
 // REPORT: error y: relative 0.0{{.*}} on held-out samples
 
 // RUN: not itc-opt %s --itc-pipeline=max-size=100 2>&1 | FileCheck %s --check-prefix=UNMET

@@ -39,7 +39,13 @@ def compile_model(model, *flags, output="model.itc"):
 
 
 def validate(model, other, *flags, status=0):
-    return json.loads(command("itc", "validate", model, other, "--json", *flags, status=status).stdout)
+    return json.loads(
+        command("itc", "validate", model, other, "--json", *flags, status=status).stdout
+    )
+
+
+def bench(*arguments):
+    return json.loads(command("itc", "bench", *arguments, "--json").stdout)["results"]
 
 
 def relative_error(model, artifact="model.itc", **feed):
@@ -47,4 +53,4 @@ def relative_error(model, artifact="model.itc", **feed):
     expected = onnxruntime.InferenceSession(model).run(None, feed)[0]
     found = next(iter(itc.load(artifact).run(feed).values()))
     assert found.shape == expected.shape
-    return np.linalg.norm(found - expected) / np.linalg.norm(expected)
+    return np.linalg.norm(found - expected) / (np.linalg.norm(expected) or 1)

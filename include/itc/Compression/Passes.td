@@ -106,9 +106,9 @@ def QuantizePass : CompressionPass<"mir-quantize"> {
     integers turn out to need.
 
     With `calibration`, rounding errors are fed back, biases are corrected, and layers with
-    `activation_bits = 8` get their inputs as bytes: products with a scale for each row, and
+    `activation_bits` of 8 or 16 get their inputs as integers: products with a scale for each row, and
     convolutions with fixed scales. A later map that reads such a convolution's input, as a
-    residual does, reads the bytes too. Without it, `activation_bits = 8` is an error.
+    residual does, reads the bytes too. Without it, those widths are an error.
   }];
   let options = dataOptions;
 }

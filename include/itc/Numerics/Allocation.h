@@ -26,6 +26,8 @@ struct LayerFacts {
   /// Absent where activations must stay float.
   std::optional<double> activationError;
   double work = 0;
+  /// Whether two passes over bytes are faster than one over floats, as they are in a tile.
+  bool gainsFromWords = true;
   std::optional<int> pinnedBits;
   /// Whether integers and float16 can hold the weights at all.
   bool isFinite = true, fitsHalf = true;

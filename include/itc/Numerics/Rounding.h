@@ -34,6 +34,10 @@ struct IntegerRange {
 /// The layer's step below which most rows would no longer fit 8 bits.
 double finestStep(const WeightMatrix &weights, const StepShape &shape, int64_t pairRun);
 
+/// `pairRun`, or 0 if keeping pairs within their limit would cost much precision. It does where
+/// neighbours are alike, as the colours of an image's first filters are.
+int64_t affordablePairRun(const WeightMatrix &weights, const StepShape &shape, int64_t pairRun);
+
 /// Whether float16 holds the weights with its full precision.
 bool fitsHalf(std::span<const float> weights);
 

@@ -46,3 +46,14 @@ func.func @scales_each_row(%x: !half, %c: !row) {
       : (!half, !row, !row) -> (!hir.tensor<[1, 4, 2], ui8>, !hir.tensor<[1, 4, 1], f32>)
   return
 }
+
+// The zero point belongs to the high bytes.
+// CHECK-LABEL: func @splits_words
+// CHECK: %[[BYTES:.*]]:2 = mir.map [1, 8, 2] (%arg0)
+// CHECK-DAG: mir.matmul %[[BYTES]]#1, @table :
+// CHECK-DAG: mir.matmul %[[BYTES]]#0, @table {zero_point = 7 : i64}
+// CHECK: math.fma
+func.func @splits_words(%x: !hir.tensor<[1, 8, 2], ui16>) -> !hir.tensor<[1, 8, 3], f32> {
+  %y = mir.matmul %x, @table {zero_point = 7} : (!hir.tensor<[1, 8, 2], ui16>) -> !hir.tensor<[1, 8, 3], f32>
+  return %y : !hir.tensor<[1, 8, 3], f32>
+}

@@ -40,21 +40,21 @@ protected:
     addConv({1, 21, 4, 9}, 21, 21, 127);
   }
 
-  /// Stores the weights as `stored`, and with `bytesIn` gives the layers their inputs as bytes.
-  void expectExact(ElementType stored, bool bytesIn) {
+  /// Stores the weights as `stored`, and gives the layers their inputs as `activations`.
+  void expectExact(ElementType stored, ElementType activations) {
     finish();
     std::vector<Tensor> expected = hir::interpret(function, inputs);
     convertToMIR(*module);
     for (mir::LayerOpInterface layer : mir::layersOf(*module)) {
       layer.lookupWeight().setTensor(layer.lookupWeight().getTensor().cast(stored));
-      if (!bytesIn)
+      if (isFloat(activations))
         continue;
       builder.setInsertionPoint(layer);
       hir::TensorType floats = hir::typeOf(layer.getInput());
       Value ones = mir::ConstantOp::create(
           builder, location, Tensor::floats(Floats(floats.getShape().back().estimate(), 1)));
       layer.getInputOperand().set(mir::QuantizeOp::create(builder, location,
-                                                          floats.withElementType(ElementType::U8),
+                                                          floats.withElementType(activations),
                                                           layer.getInput(), ones, zeroPoint));
       layer->setAttr("zero_point", builder.getI64IntegerAttr(zeroPoint));
     }
@@ -66,24 +66,33 @@ protected:
 
 TEST_P(IntegerKernels, BytesTimesIntegers) {
   addLayers();
-  expectExact(ElementType::I8, /*bytesIn=*/true);
+  expectExact(ElementType::I8, ElementType::U8);
+}
+
+TEST_P(IntegerKernels, WordsKeepFractions) {
+  addLayers();
+  // Halves and quarters, within the range of a byte.
+  for (Tensor &tensor : inputs)
+    for (float &value : tensor.values<float>())
+      value = std::max(value - static_cast<float>(between(0, 3)) / 4, 0.0F);
+  expectExact(ElementType::I8, ElementType::U16);
 }
 
 TEST_P(IntegerKernels, FloatsTimesIntegers) {
   addLayers();
-  expectExact(ElementType::I8, /*bytesIn=*/false);
+  expectExact(ElementType::I8, ElementType::F32);
 }
 
 TEST_P(IntegerKernels, FloatsTimesHalves) {
   addLayers();
-  expectExact(ElementType::F16, /*bytesIn=*/false);
+  expectExact(ElementType::F16, ElementType::F32);
 }
 
 TEST_P(IntegerKernels, PairsAtAndJustPastTheLimit) {
   for (float level : {64.0F, -64.0F, 65.0F, -65.0F})
     output(emit.matmul(centered(bytes({1, 8}, 255)),
                        emit.constant(Tensor::floats(Floats(16, level)).reshaped({8, 2}))));
-  expectExact(ElementType::I8, /*bytesIn=*/true);
+  expectExact(ElementType::I8, ElementType::U8);
 }
 
 INSTANTIATE_TEST_SUITE_P(EveryTarget, IntegerKernels, testing::ValuesIn(test::targetsToRun()));

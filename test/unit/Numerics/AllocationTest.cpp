@@ -55,8 +55,10 @@ TEST(Allocation, SpendsAQuarterMoreErrorOnTheMostArithmetic) {
   layers[0].activationError = layers[1].activationError = 4e-4;
   layers[1].work *= 10;
   Plan plan = planAtLevel(layers, 1e-9, {});
-  EXPECT_EQ(plan.layers[0].activationBits, 32);
+  EXPECT_EQ(plan.layers[0].activationBits, 16);
   EXPECT_EQ(plan.layers[1].activationBits, 8);
+  layers[0].gainsFromWords = false;
+  EXPECT_EQ(planAtLevel(layers, 1e-9, {}).layers[0].activationBits, 32);
   EXPECT_EQ(planAtLevel(layers, 1e-9, {.speedShare = 0}).layers[1].activationBits, 32);
 }
 

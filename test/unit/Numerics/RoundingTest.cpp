@@ -106,6 +106,13 @@ TEST_F(Rounding, PairsFitHoweverFineTheStep) {
   }
 }
 
+TEST_F(Rounding, PairsAreGivenUpWhereNeighboursAreAlike) {
+  EXPECT_EQ(affordablePairRun(weights, shape, depth), depth);
+  for (size_t index = 0; index < values.size(); index += 2)
+    values[index + 1] = values[index];
+  EXPECT_EQ(affordablePairRun(weights, shape, depth), 0);
+}
+
 TEST_F(Rounding, AWidthIsFilledAndNearlyOptimal) {
   // The least mean squared error of a uniform quantizer on a unit Gaussian.
   for (auto [bits, least] : {std::pair(3, 0.0374), {4, 0.0115}, {6, 0.00104}}) {

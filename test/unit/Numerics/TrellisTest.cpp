@@ -33,7 +33,8 @@ protected:
       squares += square(integers.at<double>(index) * steps[index / depth] - values[index]);
     Bytes coded = encodeConstant(integers);
     EXPECT_TRUE(std::ranges::equal(decodeConstant(coded).bytes(), integers.bytes()));
-    return {integers, squares / (rows * depth), 8.0 * static_cast<double>(coded.size()) / (rows * depth)};
+    return {integers, squares / (rows * depth),
+            8.0 * static_cast<double>(coded.size()) / (rows * depth)};
   }
 
   Random random{0};

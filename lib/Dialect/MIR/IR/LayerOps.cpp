@@ -40,8 +40,8 @@ LogicalResult WeightOp::verify() {
            << getType().getElementType();
   if (uint64_t bits = getBits().value_or(8); (bits < 2 || bits > 8) && bits != 16 && bits != 32)
     return emitOpError("expected 2 to 8, 16 or 32 bits, but found ") << bits;
-  if (uint64_t bits = getActivationBits().value_or(8); bits != 8 && bits != 32)
-    return emitOpError("expected 8 or 32 activation bits, but found ") << bits;
+  if (uint64_t bits = getActivationBits().value_or(8); bits != 8 && bits != 16 && bits != 32)
+    return emitOpError("expected 8, 16 or 32 activation bits, but found ") << bits;
   if (getStepAttr() && !(getStepAttr().getValueAsDouble() > 0))
     return emitOpError("expected a positive step, but found ") << getStepAttr();
   return success();
@@ -82,15 +82,20 @@ static FailureOr<WeightOp> verifyWeight(LayerOpInterface layer, SymbolTableColle
   return weight;
 }
 
-/// The input has `channels` floats, or as many bytes if the weight is integer.
+/// The type of quantized activations that `value` has, or else should have.
+static ElementType quantizedTypeOf(Value value) {
+  return typeOf(value).getHostType() == ElementType::U16 ? ElementType::U16 : ElementType::U8;
+}
+
+/// The input has `channels` floats, which may be quantized if the weight is integer.
 static LogicalResult verifyInput(LayerOpInterface layer, WeightOp weight, const Dim &channels) {
   Value input = layer.getInput();
   bool integer = weight.getType().getHostType() == ElementType::I8 &&
-                 typeOf(input).getHostType() == ElementType::U8;
+                 typeOf(input).getHostType() == quantizedTypeOf(input);
   if (failed(verifyContiguousRows(layer, input)))
     return failure();
   return verifyType(layer, "input", input, withLast(shapeOf(input), channels),
-                    integer ? ElementType::U8 : ElementType::F32);
+                    integer ? quantizedTypeOf(input) : ElementType::F32);
 }
 
 LogicalResult MatMulOp::verifySymbolUses(SymbolTableCollection &symbols) {
@@ -145,9 +150,10 @@ static LogicalResult verifyQuantization(Op op) {
   const Shape &shape = shapeOf(op.getInput());
   if (shape.empty())
     return op.emitOpError("expected an input with a channel axis");
-  return success(succeeded(verifyType(op, "input", op.getInput(), shape)) &&
-                 succeeded(verifyType(op, "gain", op.getGain(), {shape.back()})) &&
-                 succeeded(verifyType(op, "result", op.getResult(), shape, ElementType::U8)));
+  return success(
+      succeeded(verifyType(op, "input", op.getInput(), shape)) &&
+      succeeded(verifyType(op, "gain", op.getGain(), {shape.back()})) &&
+      succeeded(verifyType(op, "result", op.getResult(), shape, quantizedTypeOf(op.getResult()))));
 }
 
 LogicalResult QuantizeOp::verify() { return verifyQuantization(*this); }

@@ -17,12 +17,12 @@ static void replace(Operation *op, ValueRange values) {
   op->erase();
 }
 
-/// Rounds a value from 0 to 255 to a byte. Adding 2^23 leaves the nearest integer
-/// in the low bits of a float, so this needs no conversion.
-static Expr roundToByte(ExprBuilder &builder, Expr value) {
-  return (value + 0x1p23)
+/// Rounds a value from 0 to 255 to an element of `type`: a byte, or 256ths. Adding a power of
+/// two leaves that in the low bits of a float, so this needs no conversion.
+static Expr roundTo(hir::TensorType type, ExprBuilder &builder, Expr value) {
+  return (value + (type.getHostType() == ElementType::U16 ? 0x1p15 : 0x1p23))
       .convert<arith::BitcastOp>(builder.getI32Type())
-      .convert<arith::TruncIOp>(builder.getI8Type());
+      .convert<arith::TruncIOp>(scalarTypeOf(type));
 }
 
 /// Quantizing is monotonic in each channel, so it commutes with a maximum.
@@ -30,6 +30,7 @@ static void hoistAbovePool(QuantizeOp quantize) {
   auto pool = quantize.getInput().getDefiningOp<PoolOp>();
   Operation *gain = quantize.getGain().getDefiningOp();
   if (!pool || pool.getKind() != vector::CombiningKind::MAXIMUMF || !pool->hasOneUse() ||
+      quantize.getType().getHostType() != ElementType::U8 ||
       typeOf(pool.getInput()).getHostType() != ElementType::F32 ||
       !isa_and_present<ConstantOp>(gain))
     return;
@@ -38,13 +39,15 @@ static void hoistAbovePool(QuantizeOp quantize) {
       builder, typeOf(pool.getInput()).withElementType(ElementType::U8), pool.getInput(),
       builder.clone(*gain)->getResult(0), quantize.getZeroPoint()));
   builder.setInsertionPoint(quantize);
-  replace(quantize, buildMap(builder, quantize.getType(), pool.getResult(),
-                             [&](Exprs in) { return roundToByte(builder, in[0]); }));
+  replace(quantize, buildMap(builder, quantize.getType(), pool.getResult(), [&](Exprs in) {
+            return roundTo(quantize.getType(), builder, in[0]);
+          }));
 }
 
 static void expand(ExprBuilder &builder, QuantizeOp op) {
   replace(op, buildMap(builder, op.getType(), op->getOperands(), [&](Exprs in) {
-            return roundToByte(builder, min(max(fma(in[0], in[1], op.getZeroPoint()), 0), 255));
+            return roundTo(op.getType(), builder,
+                           min(max(fma(in[0], in[1], op.getZeroPoint()), 0), 255));
           }));
 }
 
@@ -59,7 +62,8 @@ static void expand(ExprBuilder &builder, QuantizeRowsOp op) {
     Expr bits = needed.convert<arith::BitcastOp>(builder.getI32Type()) & INT32_MAX;
     Expr scale = reduce(builder, vector::CombiningKind::MAXUI, bits)
                      .convert<arith::BitcastOp>(builder.getF32Type());
-    return {roundToByte(builder, fma(value, 1 / max(scale, 1e-30), zero)), scale};
+    Expr level = fma(value, 1 / max(scale, 1e-30), zero);
+    return {roundTo(op.getResult().getType(), builder, level), scale};
   };
   replace(op, buildMap(builder, domain, std::ssize(domain) - 1, op->getOperands(),
                        op->getResultTypes(), body)
@@ -91,6 +95,28 @@ static void splitBias(LayerOpInterface layer) {
                        [](Exprs in) { return in[0] + in[1]; });
   layer.getOutput().replaceAllUsesExcept(sum, sum.getDefiningOp());
   layer.getBiasMutable().clear();
+}
+
+static void splitWords(LayerOpInterface layer) {
+  hir::TensorType words = typeOf(layer.getInput());
+  if (words.getHostType() != ElementType::U16)
+    return;
+  ExprBuilder builder(layer.getLoc(), layer);
+  Type bytes = words.withElementType(ElementType::U8);
+  MapOp halves = buildMap(
+      builder, words.getShape(), std::nullopt, layer.getInput(), {bytes, bytes}, [&](Exprs in) {
+        return SmallVector<Expr>{
+            Expr::combine<arith::ShRUIOp>(in[0], 8).convert<arith::TruncIOp>(builder.getI8Type()),
+            in[0].convert<arith::TruncIOp>(builder.getI8Type())};
+      });
+  auto low = cast<LayerOpInterface>(builder.clone(*layer));
+  low.getInputOperand().set(halves.getResult(1));
+  low->setAttr("zero_point", builder.getI64IntegerAttr(0));
+  layer.getInputOperand().set(halves.getResult(0));
+  builder.setInsertionPointAfter(layer);
+  Value sum = buildMap(builder, typeOf(layer.getOutput()), {low.getOutput(), layer.getOutput()},
+                       [](Exprs in) { return fma(in[0], 0x1p-8, in[1]); });
+  layer.getOutput().replaceAllUsesExcept(sum, sum.getDefiningOp());
 }
 
 /// Pads the input of a convolution or a pool so that it holds every window.
@@ -129,6 +155,7 @@ struct Expand : mir::impl::ExpandPassBase<Expand> {
     ModuleOp module = getOperation();
     module.walk(hoistAbovePool);
     module.walk(splitBias);
+    module.walk(splitWords);
     module.walk([](Operation *op) {
       ExprBuilder builder(op->getLoc(), op);
       llvm::TypeSwitch<Operation *>(op)

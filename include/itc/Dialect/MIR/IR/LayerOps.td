@@ -20,7 +20,7 @@ def MIR_WeightOp : MIR_Op<"weight", [Symbol, HasParent<"::mlir::ModuleOp">]> {
     | `importance` | `mir-adaptive-precision` | `critical`, `important`, `moderate` or `redundant` |
     | `bits` | `mir-adaptive-precision` | The width: 2 to 8 for integers, 16 or 32 for floats |
     | `step` | `mir-adaptive-precision` | The layer's step; without it, integers fill their width |
-    | `activation_bits` | `mir-adaptive-precision` | 8 or 32 |
+    | `activation_bits` | `mir-adaptive-precision` | 8, 16 or 32 |
     | `predicted_error` | `mir-adaptive-precision` | What the layer adds to the model's error at that precision |
     | `reason` | `mir-adaptive-precision` | Why the layer has this precision |
 
@@ -66,10 +66,11 @@ def MIR_MatMulOp : MIR_LayerOp<"matmul", (ins DefaultValuedAttr<I64Attr, "0">:$z
   let summary = "Rows times a weight";
   let description = [{
     `result[..., n]` is the sum over `k` of `(input[..., k] - zero_point) * weight[n, k]`,
-    plus `bias[n]`. A sum of integers is exact, and is then converted to `f32`.
+    plus `bias[n]`. A sum of integers is exact, and is then converted to `f32`. An input
+    of `ui16` counts in 256ths, here and in the ops that quantize.
 
     - (C1) The input is `[..., K]`, the weight `[N, K]`, the bias `[N]` and the result `[..., N]`.
-    - (C2) The input is `f32`, or `ui8` with an `i8` weight. The result is `f32`.
+    - (C2) The input is `f32`, or `ui8` or `ui16` with an `i8` weight. The result is `f32`.
     - (C3) The input's last axis is contiguous.
 
     ```mlir
@@ -127,7 +128,8 @@ def MIR_QuantizeOp : MIR_Op<"quantize", [Pure]> {
   let description = [{
     `result[..., c]` is the byte nearest to `input[..., c] * gain[c] + zero_point`.
 
-    - (C1) The input is `f32` and `[..., C]`, the gain `[C]`, and the result `ui8` of the input's shape.
+    - (C1) The input is `f32` and `[..., C]`, the gain `[C]`, and the result `ui8` or `ui16`
+      of the input's shape.
 
     ```mlir
     %q = mir.quantize %x gain %g {zero_point = 128}

@@ -12,6 +12,7 @@ def ExpandPass : Pass<"mir-expand", "::mlir::ModuleOp"> {
     them with their neighbours. The padding of convolutions and pools becomes
     `mir.pad`. A quantization moves above a max pool, which then reads a quarter of
     the bytes.
+    A layer on 16-bit activations becomes two on bytes, which share its weight.
   }];
   let dependentDialects = ["::itc::mir::MIRDialect"];
 }
