@@ -7,6 +7,7 @@ itc_library(ITCCodegen MLIR
   ImageBuilder.cpp
   Kernels/Attention.cpp
   Kernels/Contraction.cpp
+  Kernels/Dots.cpp
   Kernels/Kernels.cpp
   Kernels/Map.cpp
   Kernels/MapEvaluator.cpp
@@ -18,6 +19,7 @@ itc_library(ITCCodegen MLIR
   Kernels/Sort.cpp
   Kernels/Tile.cpp
   Kernels/Window.cpp
+  Kernels/Winograd.cpp
   Native.cpp
   Passes.cpp
   Schedule.cpp

@@ -111,21 +111,36 @@ Lanes Emitter::firstLanes(Expr count, int64_t width) {
 // Control flow
 //===----------------------------------------------------------------------===//
 
+static ExprList wrap(Emitter &emit, ValueRange values) {
+  return llvm::map_to_vector(values, [&](Value value) { return Expr(emit, value); });
+}
+
 ExprList Emitter::loop(Expr begin, Expr end, Expr step, Exprs initial,
                        function_ref<ExprList(Expr, Exprs)> body) {
-  auto wrap = [&](ValueRange values) {
-    return llvm::map_to_vector(values, [&](Value value) { return Expr(*this, value); });
-  };
   if (begin.getConstant() && end.getConstant() && end.getConstant() <= begin.getConstant())
     return ExprList(initial);
   // The body is built by this builder, which `scf.for` hands to the callback.
   auto op = scf::ForOp::create(
       *this, index(begin), index(end), index(step), llvm::to_vector_of<Value>(initial),
       [&](OpBuilder &, Location, Value counter, ValueRange carried) {
-        scf::YieldOp::create(*this,
-                             llvm::to_vector_of<Value>(body({*this, counter}, wrap(carried))));
+        scf::YieldOp::create(
+            *this, llvm::to_vector_of<Value>(body({*this, counter}, wrap(*this, carried))));
       });
-  return wrap(op.getResults());
+  return wrap(*this, op.getResults());
+}
+
+ExprList Emitter::loopWhile(Exprs initial, function_ref<Expr(Exprs)> condition,
+                            function_ref<ExprList(Exprs)> body) {
+  auto values = llvm::to_vector_of<Value>(initial);
+  auto op = scf::WhileOp::create(
+      *this, ValueRange(values).getTypes(), values,
+      [&](OpBuilder &, Location, ValueRange carried) {
+        scf::ConditionOp::create(*this, condition(wrap(*this, carried)).getValue(), carried);
+      },
+      [&](OpBuilder &, Location, ValueRange carried) {
+        scf::YieldOp::create(*this, llvm::to_vector_of<Value>(body(wrap(*this, carried))));
+      });
+  return wrap(*this, op.getResults());
 }
 
 void Emitter::loop(Expr begin, Expr end, Expr step, function_ref<void(Expr)> body) {

@@ -78,6 +78,8 @@ public:
   void loop(Expr begin, Expr end, Expr step, llvm::function_ref<void(Expr)> body);
   ExprList loop(Expr begin, Expr end, Expr step, Exprs initial,
                 llvm::function_ref<ExprList(Expr, Exprs)> body);
+  ExprList loopWhile(Exprs initial, llvm::function_ref<Expr(Exprs)> condition,
+                     llvm::function_ref<ExprList(Exprs)> body);
   void when(Expr condition, llvm::function_ref<void()> then,
             llvm::function_ref<void()> otherwise = {});
   /// The first `count` of `width` lanes.

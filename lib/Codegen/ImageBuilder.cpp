@@ -11,7 +11,8 @@ using namespace itc;
 using namespace itc::codegen;
 
 ImageBuilder::ImageBuilder(ModuleOp source, const Target &target, CompiledModel &model)
-    : target(target), weights(source), model(model), code(ModuleOp::create(source.getLoc())) {}
+    : target(target), weights(source), model(model), code(ModuleOp::create(source.getLoc())),
+      exported(llvm::range_size(source.getOps<func::FuncOp>())) {}
 
 /// The position of `item`, which is appended if it is new.
 template <typename Item>
@@ -47,9 +48,9 @@ LLVM::LLVMFuncOp ImageBuilder::getOrBuild(StringRef name,
   return function;
 }
 
-int64_t ImageBuilder::exportFunction(LLVM::LLVMFuncOp function) {
-  exported.insert(function);
-  return llvm::find(exported, function) - exported.begin();
+int64_t ImageBuilder::addEntryPoint(LLVM::LLVMFuncOp function) {
+  exported[entryPoints] = function;
+  return entryPoints++;
 }
 
 int64_t ImageBuilder::addMessage(StringRef text) {
@@ -59,7 +60,7 @@ int64_t ImageBuilder::addMessage(StringRef text) {
 int64_t ImageBuilder::addResident(const Constant &constant, LLVM::LLVMFuncOp pack, int64_t bytes) {
   Resident resident{intern(model.constants, constant), std::nullopt, bytes};
   if (pack)
-    resident.pack = exportFunction(pack);
+    resident.pack = intern(exported, pack);
   return intern(residents, resident);
 }
 
@@ -82,7 +83,7 @@ OwningOpRef<ModuleOp> codegen::generateKernels(ModuleOp prepared, const Target &
   model.program.entryPoints.clear();
   for (func::FuncOp function : prepared.getOps<func::FuncOp>()) {
     OwningOpRef<func::FuncOp> copy = function.clone();
-    int64_t number = image.exportFunction(generateEntryPoint(image, *copy));
+    int64_t number = image.addEntryPoint(generateEntryPoint(image, *copy));
     model.program.entryPoints.push_back(
         {function.getName().str(), hir::getInputs(function), hir::getOutputs(function), number});
   }

@@ -27,8 +27,8 @@ public:
   mlir::LLVM::LLVMFuncOp
   getOrBuild(llvm::StringRef name,
              llvm::function_ref<mlir::OwningOpRef<mlir::LLVM::LLVMFuncOp>()> build);
-  /// The number by which the dispatcher knows a function of two pointers.
-  int64_t exportFunction(mlir::LLVM::LLVMFuncOp function);
+  /// Returns the number by which the dispatcher knows it, which is the same in every image.
+  int64_t addEntryPoint(mlir::LLVM::LLVMFuncOp function);
   int64_t addMessage(llvm::StringRef text);
   /// The index of the resident that `pack` makes from a constant, or without one of
   /// the constant itself.
@@ -43,7 +43,9 @@ private:
   CompiledModel &model;
   mlir::OwningOpRef<mlir::ModuleOp> code;
   llvm::StringMap<mlir::LLVM::LLVMFuncOp> functionsByText;
-  llvm::SetVector<mlir::LLVM::LLVMFuncOp> exported;
+  /// The dispatcher's functions. The entry points come first, since the others differ by target.
+  std::vector<mlir::LLVM::LLVMFuncOp> exported;
+  int64_t entryPoints = 0;
   std::vector<Resident> residents;
 };
 

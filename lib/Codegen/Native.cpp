@@ -7,6 +7,10 @@
 #include "lld/Common/Driver.h"
 #include "mlir/Target/LLVMIR/Export.h"
 #include "llvm/ADT/ScopeExit.h"
+#include "llvm/Analysis/VectorUtils.h"
+#include "llvm/IR/IRBuilder.h"
+#include "llvm/IR/InstIterator.h"
+#include "llvm/IR/IntrinsicInst.h"
 #include "llvm/IR/LegacyPassManager.h"
 #include "llvm/MC/TargetRegistry.h"
 #include "llvm/Passes/PassBuilder.h"
@@ -21,6 +25,10 @@ using namespace itc::codegen;
 
 static std::unique_ptr<llvm::TargetMachine> createMachine(const Target &target) {
   [[maybe_unused]] static const bool initialized = [] {
+    LLVMInitializeAArch64TargetInfo();
+    LLVMInitializeAArch64Target();
+    LLVMInitializeAArch64TargetMC();
+    LLVMInitializeAArch64AsmPrinter();
     LLVMInitializeX86TargetInfo();
     LLVMInitializeX86Target();
     LLVMInitializeX86TargetMC();
@@ -28,14 +36,17 @@ static std::unique_ptr<llvm::TargetMachine> createMachine(const Target &target) 
     LLVMInitializeX86AsmParser();
     return true;
   }();
-  llvm::Triple triple("x86_64-unknown-linux-gnu");
+  bool isArm = target.architecture == Architecture::Arm;
+  llvm::Triple triple(isArm ? "aarch64-unknown-linux-gnu" : "x86_64-unknown-linux-gnu");
+  // Unless it is told that `vpdpwssd` is fast, LLVM splits it in two.
+  std::string features = (isArm ? "+neon,+" : "+fast-dpwssd,+") + llvm::join(target.features, ",+");
   std::string error;
   const llvm::Target *backend = llvm::TargetRegistry::lookupTarget(triple, error);
   llvm::TargetOptions options;
   options.AllowFPOpFusion = llvm::FPOpFusion::Fast;
   return std::unique_ptr<llvm::TargetMachine>(
-      backend->createTargetMachine(triple, "x86-64", "+" + llvm::join(target.features, ",+"),
-                                   options, llvm::Reloc::PIC_, llvm::CodeModel::Small));
+      backend->createTargetMachine(triple, isArm ? "generic" : "x86-64", features, options,
+                                   llvm::Reloc::PIC_, llvm::CodeModel::Small));
 }
 
 /// The kernels arrive vectorized and unrolled, and need only tidying.
@@ -56,6 +67,27 @@ static void optimize(llvm::Module &module, llvm::TargetMachine &machine) {
               "loop-mssa(loop-rotate,licm),loop(indvars,loop-deletion),gvn,"
               "instcombine<no-verify-fixpoint>,simplifycfg,adce),globaldce"));
   passes.run(module, modules);
+}
+
+/// Stores a known number of leading integers as a shorter vector. With a mask, LLVM 22 forgets
+/// a truncation where one lane of a register is left, and writes over the next elements.
+static void unmaskKnownStores(llvm::Function &function) {
+  for (llvm::Instruction &instruction : llvm::make_early_inc_range(llvm::instructions(function))) {
+    auto *store = llvm::dyn_cast<llvm::IntrinsicInst>(&instruction);
+    if (!store || store->getIntrinsicID() != llvm::Intrinsic::masked_store)
+      continue;
+    llvm::Value *value = store->getArgOperand(0), *mask = store->getArgOperand(2);
+    if (!value->getType()->isIntOrIntVectorTy() || !llvm::isa<llvm::Constant>(mask))
+      continue;
+    llvm::APInt lanes = llvm::possiblyDemandedEltsInMask(mask);
+    if (!lanes.isMask())
+      continue;
+    llvm::IRBuilder builder(store);
+    builder.CreateAlignedStore(
+        builder.CreateShuffleVector(value, llvm::createSequentialMask(0, lanes.popcount(), 0)),
+        store->getArgOperand(1), llvm::Align(1));
+    store->eraseFromParent();
+  }
 }
 
 std::string codegen::compileObject(mlir::ModuleOp lowered, const Target &target) {
@@ -80,6 +112,7 @@ std::string codegen::compileObject(mlir::ModuleOp lowered, const Target &target)
     function.addFnAttr("tune-cpu", "generic");
   }
   optimize(*module, *machine);
+  llvm::for_each(*module, unmaskKnownStores);
 
   llvm::SmallString<0> object;
   llvm::raw_svector_ostream stream(object);

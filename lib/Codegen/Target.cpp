@@ -8,9 +8,19 @@
 using namespace itc;
 using namespace itc::codegen;
 
-/// From the fastest down. The last row is the least that ITC runs on.
+bool Target::runsHere() const { return std::ranges::all_of(features, sys::hasCpuFeature); }
+
+/// Within an architecture, from the fastest down. The last row is the least that the compiler
+/// runs on.
 static std::vector<Target> targetTable() {
   return {
+      {.name = "arm64",
+       .architecture = Architecture::Arm,
+       .features = {"dotprod"},
+       .lanes = 4,
+       .registers = 32,
+       .hasMasks = false,
+       .dot = DotKind::SignedQuads},
       {.name = "avx512-vnni",
        .features = {"avx2", "fma", "f16c", "bmi2", "avx512f", "avx512bw", "avx512dq", "avx512vl",
                     "avx512vnni"},
@@ -35,9 +45,7 @@ static std::vector<Target> targetTable() {
 
 std::vector<Target> codegen::selectTargets(const std::vector<std::string> &names) {
   std::vector<Target> table = targetTable();
-  auto host = std::ranges::find_if(table, [](const Target &row) {
-    return std::ranges::all_of(row.features, sys::hasCpuFeature);
-  });
+  auto host = std::ranges::find_if(table, &Target::runsHere);
   auto wanted = [&](const std::string &name) { return std::ranges::count(names, name) > 0; };
   if (wanted("host") && host == table.end())
     fail("this processor lacks one of ", commaSeparated(table.back().features));
@@ -46,11 +54,12 @@ std::vector<Target> codegen::selectTargets(const std::vector<std::string> &names
   std::vector<Target> chosen;
   for (Target row : table) {
     known.insert(known.end(), {row.name, "emulated-" + row.name});
-    if (wanted(row.name) || names.empty() || wanted("x86-64") ||
-        (wanted("host") && row.name == host->name)) {
+    bool inFamily = row.architecture == Architecture::X86 && (names.empty() || wanted("x86-64"));
+    if (wanted(row.name) || inFamily || (wanted("host") && row.name == host->name)) {
       chosen.push_back(row);
     } else if (wanted("emulated-" + row.name)) {
       row.emulated = true;
+      row.architecture = table.back().architecture;
       row.features = table.back().features;
       chosen.push_back(row);
     }

@@ -59,6 +59,8 @@ private:
   const Request &request;
   ThreadPool pool;
   codegen::Backend backend;
+  /// To measure with, if no target of the artifact runs on this processor.
+  std::optional<codegen::Backend> standIn;
   Judge judge;
   Statistics statistics;
   std::optional<Samples> samples;
@@ -69,7 +71,11 @@ private:
 Compressor::Compressor(ModuleOp module, const Request &request)
     : module(module), request(request), pool(request.threads),
       backend(codegen::selectTargets(request.targets), pool), judge(module, request),
-      statistics(blankStatistics(module)) {}
+      statistics(blankStatistics(module)) {
+  if (llvm::none_of(codegen::selectTargets(request.targets),
+                    std::mem_fn(&codegen::Target::runsHere)))
+    standIn.emplace(codegen::selectTargets({"host"}), pool);
+}
 
 void Compressor::takeReferences() {
   if (!request.calibration.empty())
@@ -119,7 +125,8 @@ Trial Compressor::attempt(const Planner &planner, double level) {
   codegen::CompiledModel model = backend.compile(*trial.module);
   if (references) {
     trial.verdict = std::make_unique<Judge>(judge);
-    references->compare(*model.load(pool.size()), *trial.verdict);
+    references->compare(*(standIn ? standIn->compile(*trial.module) : model).load(pool.size()),
+                        *trial.verdict);
     recordError(*trial.module, *trial.verdict, *samples);
   }
   trial.artifact = codegen::writeArtifact(*trial.module, model, pool);

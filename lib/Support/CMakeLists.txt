@@ -2,6 +2,7 @@
 itc_library(ITCSupport HOT
   Dim.cpp
   ElementType.cpp
+  Processor.cpp
   Signature.cpp
   System.cpp
   Tensor.cpp

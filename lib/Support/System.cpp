@@ -1,4 +1,4 @@
-//===- System.cpp - Linux on x86-64 ---------------------------------------===//
+//===- System.cpp - Linux -------------------------------------------------===//
 
 #include "itc/Support/System.h"
 
@@ -7,7 +7,6 @@
 #include <atomic>
 #include <cstring>
 #include <fcntl.h>
-#include <immintrin.h>
 #include <pthread.h>
 #include <sched.h>
 #include <sys/mman.h>
@@ -77,6 +76,8 @@ sys::Mapping sys::mapFile(const Path &path) {
 sys::Mapping sys::mapCode(ByteSpan code) {
   Mapping pages = allocate(code.size());
   std::ranges::copy(code, pages.data.get());
+  auto *start = reinterpret_cast<char *>(pages.data.get());
+  __builtin___clear_cache(start, start + pages.size);
   if (::mprotect(pages.data.get(), pages.size, PROT_READ | PROT_EXEC) != 0)
     fail("the system does not let the model's code run: ", std::strerror(errno));
   return pages;
@@ -108,26 +109,4 @@ uint64_t sys::forkGeneration() {
   return generation.load(std::memory_order_relaxed);
 }
 
-bool sys::hasCpuFeature(std::string_view feature) {
-  // The builtin takes only literals.
-  return (feature == "avx2" && __builtin_cpu_supports("avx2")) ||
-         (feature == "fma" && __builtin_cpu_supports("fma")) ||
-         (feature == "f16c" && __builtin_cpu_supports("f16c")) ||
-         (feature == "bmi2" && __builtin_cpu_supports("bmi2")) ||
-         (feature == "avxvnni" && __builtin_cpu_supports("avxvnni")) ||
-         (feature == "avx512f" && __builtin_cpu_supports("avx512f")) ||
-         (feature == "avx512bw" && __builtin_cpu_supports("avx512bw")) ||
-         (feature == "avx512dq" && __builtin_cpu_supports("avx512dq")) ||
-         (feature == "avx512vl" && __builtin_cpu_supports("avx512vl")) ||
-         (feature == "avx512vnni" && __builtin_cpu_supports("avx512vnni"));
-}
-
-void sys::relax() { _mm_pause(); }
-
 bool sys::standardErrorIsTerminal() { return ::isatty(STDERR_FILENO) != 0; }
-
-sys::FlushSubnormals::FlushSubnormals() : saved(_mm_getcsr()) {
-  _mm_setcsr(_MM_MASK_MASK | _MM_ROUND_NEAREST | _MM_FLUSH_ZERO_ON | _MM_DENORMALS_ZERO_ON);
-}
-
-sys::FlushSubnormals::~FlushSubnormals() { _mm_setcsr(saved); }

@@ -19,13 +19,20 @@
 // AVX2-LABEL: tile.uint8.int8.x16.widening:
 // AVX2-NOT: vpmaddubsw
 // AVX2-COUNT-24: vpmaddwd {{.*}}%ymm
+// AVX2-LABEL: tile.uint8.int8.x16.runs:
+// AVX2-COUNT-12: vpaddw {{.*}}%ymm
+
+// RUN: %{kernels}=target=arm64 --lower-kernels-to-llvm | mlir-translate --mlir-to-llvmir \
+// RUN:   | llc -mtriple=aarch64 -mattr=+dotprod | FileCheck %s --check-prefix=ARM
+// ARM-LABEL: tile.uint8.int8.x16:
+// ARM-COUNT-24: sdot v{{[0-9]+}}.4s
 
 // RUN: %{kernels}=target=emulated-avx512-vnni \
 // RUN:   | FileCheck %s --check-prefix=EMULATED --implicit-check-not=llvm.call_intrinsic
 // EMULATED: arith.muli {{.*}} : vector<64xi32>
 
 // RUN: not %{kernels}=target=z80 2>&1 | FileCheck %s --check-prefix=UNKNOWN
-// UNKNOWN: expected one of the targets x86-64, host, avx512-vnni, {{.*}} but found 'z80'
+// UNKNOWN: expected one of the targets x86-64, host, arm64, {{.*}} but found 'z80'
 
 !bytes = !hir.tensor<[n, 4], ui8>
 !sums = !hir.tensor<[n, 64], f32>
@@ -34,8 +41,11 @@
 mir.weight @fits : !hir.tensor<[64, 4], i8> = dense<64> : tensor<64x4xi8>
 mir.weight @overflows : !hir.tensor<[64, 4], i8> = dense<65> : tensor<64x4xi8>
 
-func.func @main(%x: !bytes) -> (!sums, !sums) {
+mir.weight @small : !hir.tensor<[64, 4], i8> = dense<3> : tensor<64x4xi8>
+
+func.func @main(%x: !bytes) -> (!sums, !sums, !sums) {
   %a = mir.matmul %x, @fits : (!bytes) -> !sums
   %b = mir.matmul %x, @overflows : (!bytes) -> !sums
-  return %a, %b : !sums, !sums
+  %c = mir.matmul %x, @small : (!bytes) -> !sums
+  return %a, %b, %c : !sums, !sums, !sums
 }

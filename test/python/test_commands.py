@@ -79,6 +79,18 @@ def test_targets_agree(images, monkeypatch):
     assert np.linalg.norm(outputs[1] - outputs[0]) <= 1e-3 * np.linalg.norm(outputs[0])
 
 
+@pytest.mark.parametrize("isa", ["avx2", "avx-vnni", "avx512-vnni"])
+def test_targets_may_lay_weights_out_in_different_numbers_of_ways(isa, normal, monkeypatch):
+    # AVX2 alone packs small integers differently from large ones.
+    text = "(float[B,64] x) => (float[B,64] y) { h = MatMul(x, A) y = MatMul(h, C) }"
+    model = write_model(text, A=normal(64, 64), C=normal(64, 64))
+    data = write_data(x=normal(64, 64))
+    report = compile_model(model, "--calibration", data, "--bits", 5, "--layer", "h=8")
+    assert [layer["activation_bits"] for layer in report["layers"]] == [8, 8]
+    monkeypatch.setenv("ITC_ISA", isa)
+    assert relative_error(model, x=normal(20, 64)) < 0.07
+
+
 def test_inspect_repeats_the_report_and_names_the_same_layers(model):
     report = compile_model(model, "--bits", 8)
     assert json.loads(command("itc", "inspect", "model.itc", "--json").stdout) == report

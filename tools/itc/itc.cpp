@@ -81,7 +81,7 @@ static CLI::App *addCompile(CLI::App &app, Arguments &arguments) {
   command->add_option("--cache", request.cache, "Keep the analyses here, for other budgets")
       ->type_name("DIR");
   addList(*command, "--target", request.targets, "TARGET",
-          "x86-64 (the default), host, avx2, avx-vnni or avx512-vnni");
+          "x86-64 (the default), arm64, host, avx2, avx-vnni or avx512-vnni");
   return command;
 }
 

@@ -13,13 +13,20 @@ namespace itc::codegen {
 enum class DotKind : uint8_t {
   /// One instruction, and exact.
   Quads,
+  /// The same, but on signed bytes, so inputs are shifted by 128 first.
+  SignedQuads,
   /// Through 16-bit sums of two products, which saturate. Weights that could reach
   /// the limit take a slower, exact route.
   SaturatingPairs,
 };
 
+enum class Architecture : uint8_t { X86, Arm };
+
 struct Target {
+  bool runsHere() const;
+
   std::string name;
+  Architecture architecture = Architecture::X86;
   /// LLVM's names for what the code may use, and so what the processor must have.
   std::vector<std::string> features;
   /// 32-bit lanes in a vector register.
@@ -34,8 +41,8 @@ struct Target {
 };
 
 /// Resolves names, and orders the targets from the fastest down. Besides the
-/// table's rows there are `x86-64` (or no name) for all of them, `host` for the best that this
-/// processor runs, and `emulated-ROW` for a row's kernels on AVX2 alone.
+/// table's rows there are `x86-64` (or no name) for all of that architecture, `host` for the best
+/// that this processor runs, and `emulated-ROW` for a row's kernels on AVX2 alone.
 std::vector<Target> selectTargets(const std::vector<std::string> &names);
 
 } // namespace itc::codegen

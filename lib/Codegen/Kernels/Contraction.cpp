@@ -13,10 +13,6 @@ using namespace itc;
 using namespace itc::codegen;
 using namespace itc::mir;
 
-/// The bytes of input in a block of rows: under half of the smallest second-level
-/// cache that a target is likely to have.
-static int64_t blockBytes(const Target &target) { return target.lanes * 24 * 1024; }
-
 /// Rows in a block: few enough for the cache, and for each thread to have several tasks.
 static Dim chooseBlockRows(const Target &target, const Dim &rows, int64_t rowBytes,
                            const Dim &panels) {
@@ -27,23 +23,15 @@ static Dim chooseBlockRows(const Target &target, const Dim &rows, int64_t rowByt
   return itc::max(ceilDiv(rows, blocks * tileRows), 1) * tileRows;
 }
 
-/// Runs the epilogue on a tile's `rows` rows of `columns` sums, which `sumsOf` loads.
+/// Runs the epilogue on a tile's `rows` rows of sums, which `sumsOf` loads.
 static void finishTile(KernelEmitter &emit, Step step, Expr firstRow, Expr rows, Expr firstColumn,
-                       Expr columns, int64_t width, function_ref<Expr(Expr row)> sumsOf) {
+                       Lanes lanes, function_ref<Expr(Expr row)> sumsOf) {
   int64_t last = typeOf(step.op->getResult(0)).getRank() - 1;
-  auto finish = [&](Lanes lanes) {
-    emit.loop(0, rows, 1, [&](Expr row) {
-      emitEpilogue(emit, step.op, step.epilogue,
-                   {{{axisRange(0, last), firstRow + row}, {{last}, firstColumn}}, lanes},
-                   sumsOf(row));
-    });
-  };
-  if (emit.target.hasMasks)
-    finish(emit.firstLanes(columns, width));
-  else
-    emit.when(
-        columns >= width, [&] { finish({width}); },
-        [&] { finish(emit.firstLanes(columns, width)); });
+  emit.loop(0, rows, 1, [&](Expr row) {
+    emitEpilogue(emit, step.op, step.epilogue,
+                 {{{axisRange(0, last), firstRow + row}, {{last}, firstColumn}}, lanes},
+                 sumsOf(row));
+  });
 }
 
 namespace {
@@ -76,8 +64,6 @@ static void emitLayer(KernelEmitter &emit, LayerOpInterface layer, MapOp epilogu
   Expr panelNumber = task[1] * layout.panelsPerGroup() + task[2];
   Pointer allPanels = residentPanels(emit, weight, layout);
   Expr column = task[2] * layout.width;
-  Expr columns =
-      layout.columns % layout.width == 0 ? emit.index(layout.width) : layout.columns - column;
 
   TileCall call{.input = emit.buffer(layer.getInput()).data + task[1] * groupChannels,
                 .rowOffsets = emit.stack(emit.getI64Type(), tileRows),
@@ -97,8 +83,7 @@ static void emitLayer(KernelEmitter &emit, LayerOpInterface layer, MapOp epilogu
 
   // Each tile fetches its share of the next panel.
   Expr tiles = (end - begin + (tileRows - 1)) / tileRows;
-  call.upcomingStride =
-      min((tiles + (layout.stepBytes() - 1)) / tiles, mostPrefetchBytes(emit.target, layout.tile));
+  call.upcomingStride = shareOfPrefetch(emit, layout.tile, tiles);
   Pointer nextPanel = allPanels + emit.divide(panelNumber + 1, panels).second * layout.panelBytes();
 
   emit.loop(0, tiles, 1, [&](Expr tile) {
@@ -114,12 +99,14 @@ static void emitLayer(KernelEmitter &emit, LayerOpInterface layer, MapOp epilogu
     Expr excess = 0;
     if (layout.tile.integer)
       excess = emit.load((call.panel + layout.sumsOffset()).as(emit.getI32Type()), {layout.width}) *
-               operand.zeroPoint;
-    finishTile(emit, {layer, epilogue}, first, call.rows, task[1] * layout.columns + column,
-               columns, layout.width, [&](Expr row) {
-                 return emit.toFloat(emit.load(call.sums + row * layout.width, {layout.width}) -
-                                     excess);
-               });
+               (operand.zeroPoint - inputShift(emit.target));
+    forLanesOfPanel(emit, column, layout.columns, layout.width, [&](Lanes lanes) {
+      finishTile(emit, {layer, epilogue}, first, call.rows, task[1] * layout.columns + column,
+                 lanes, [&](Expr row) {
+                   return emit.toFloat(emit.load(call.sums + row * layout.width, {layout.width}) -
+                                       excess);
+                 });
+    });
   });
 }
 
@@ -192,7 +179,9 @@ void codegen::emitBatchMatMul(KernelEmitter &emit, BatchMatMulOp op, MapOp epilo
                    {input + first * emit.size(lhs.layout.strides[rowAxis]),
                     emit.size(lhs.layout.strides[rowAxis])},
                    emit.size(depth), {panel, width}, {sums, width});
-    finishTile(emit, {op, epilogue}, task[0] * emit.size(rows) + first, count, column, valid, width,
-               [&](Expr row) { return emit.load(sums + row * width, {width}); });
+    forLanesOfPanel(emit, column, columns, width, [&](Lanes lanes) {
+      finishTile(emit, {op, epilogue}, task[0] * emit.size(rows) + first, count, column, lanes,
+                 [&](Expr row) { return emit.load(sums + row * width, {width}); });
+    });
   });
 }

@@ -2,6 +2,7 @@
 
 #include "Kernels.h"
 
+#include "Winograd.h"
 #include "itc/Runtime/Abi.h"
 
 using namespace mlir;
@@ -71,8 +72,9 @@ static void describe(Launch &launch, ImageBuilder &image, Operation *op) {
     auto conv = dyn_cast<ConvOp>(op);
     bool isDepthwise = conv && conv.isDepthwise();
     bool isInteger = typeOf(layer.getInput()).getHostType() == ElementType::U8 && !isDepthwise;
-    launch.name = cat(isInteger ? "int8 " : "float ", isDepthwise ? "depthwise" : launch.name, " ",
-                      layer.getLayerName().str());
+    if (isDepthwise || (conv && suitsWinograd(image, conv)))
+      launch.name = isDepthwise ? "depthwise" : "winograd";
+    launch.name = cat(isInteger ? "int8 " : "float ", launch.name, " ", layer.getLayerName().str());
     launch.work = results * (weight.getSize() / weight.getExtents().front());
     launch.bytes = launch.bytes + weight.getSize() * byteWidth(weight.getType().getHostType());
   } else if (auto product = dyn_cast<BatchMatMulOp>(op)) {
@@ -100,7 +102,12 @@ Launch codegen::generateKernel(ImageBuilder &image, const Schedule &schedule, St
       .Case([&](MapOp op) { emitMap(emit, op); })
       .Case([&](MatMulOp op) { emitMatMul(emit, op, step.epilogue); })
       .Case([&](ConvOp op) {
-        (op.isDepthwise() ? emitDepthwise : emitConv)(emit, op, step.epilogue);
+        if (op.isDepthwise())
+          emitDepthwise(emit, op, step.epilogue);
+        else if (suitsWinograd(image, op))
+          emitWinograd(emit, op, step.epilogue);
+        else
+          emitConv(emit, op, step.epilogue);
       })
       .Case([&](BatchMatMulOp op) { emitBatchMatMul(emit, op, step.epilogue); })
       .Case([&](PoolOp op) { emitPool(emit, op, step.epilogue); })

@@ -2,6 +2,7 @@
 
 #include "Panels.h"
 
+#include "Dots.h"
 #include "itc/Numerics/Pairs.h"
 
 using namespace mlir;
@@ -16,6 +17,26 @@ int64_t codegen::chooseTileVectors(const Target &target, int64_t columns) {
   return std::ranges::min(axisRange(1, mostTileVectors(target) + 1), {}, cost);
 }
 
+void codegen::forLanesOfPanel(Emitter &emit, Expr column, const Dim &columns, int64_t width,
+                              function_ref<void(Lanes)> body) {
+  Expr left = columns.divideExactly(width) ? emit.index(width) : emit.size(columns) - column;
+  if (emit.target.hasMasks)
+    body(emit.firstLanes(left, width));
+  else
+    emit.when(left >= width, [&] { body({width}); }, [&] { body(emit.firstLanes(left, width)); });
+}
+
+static NarrowSums chooseNarrowSums(std::span<const int8_t> weights, int64_t depth) {
+  // Larger weights make runs too short to repay the widening after each.
+  constexpr int64_t mostMeanForRuns = 14;
+  if (!pairsFit(weights, depth))
+    return NarrowSums::None;
+  int64_t magnitude = 0;
+  for (int8_t weight : weights)
+    magnitude += std::abs(weight);
+  return magnitude <= mostMeanForRuns * std::ssize(weights) ? NarrowSums::Runs : NarrowSums::Pairs;
+}
+
 PanelLayout::PanelLayout(const Target &target, mir::WeightOp weight, bool integer, int64_t groups,
                          int64_t depth)
     : groups(groups), columns(weight.getExtents().front() / groups),
@@ -26,7 +47,7 @@ PanelLayout::PanelLayout(const Target &target, mir::WeightOp weight, bool intege
     fail("the weight '", weight.getName().str(), "' sums ", taps * depth,
          " bytes, but 32 bits hold only ", mostIntegerDepth);
   if (integer && target.dot == DotKind::SaturatingPairs)
-    tile.pairsOverflow = !pairsFit(weight.getTensor().values<int8_t>(), depth);
+    tile.narrow = chooseNarrowSums(weight.getTensor().values<int8_t>(), depth);
 }
 
 /// Packs the row of the weight at `source` into the lane of a panel at `lane`.
@@ -51,6 +72,28 @@ static Expr sumOfColumn(Emitter &emit, const PanelLayout &layout, const Pointer 
   return emit.reduceLanes(vector::CombiningKind::ADD, sums);
 }
 
+/// Cuts each tap of a packed panel into the longest runs that 16 bits can sum: in each lane,
+/// the weights of one sign add up to at most `pairLimit`.
+static void findRuns(Emitter &emit, const PanelLayout &layout, const Pointer &panel) {
+  Expr none = emit.splat(0, 2 * layout.width, emit.getI16Type());
+  ExprList start{emit.index(-1), emit.index(0), none, none};
+  emit.loop(0, layout.taps * layout.steps(), 1, start, [&](Expr step, Exprs run) {
+    Expr weights = emit.load(panel + step * layout.stepBytes(), {layout.stepBytes()})
+                       .convert<arith::ExtSIOp>(emit.getI16Type());
+    Expr above = addNeighbours(emit, max(weights, 0));
+    Expr below = above - addNeighbours(emit, weights);
+    Expr largest =
+        emit.reduceLanes(vector::CombiningKind::MAXSI, max(run[2] + above, run[3] + below));
+    Expr isNew = (largest > pairLimit) | equal(run[1], UINT8_MAX) |
+                 equal(emit.divide(step, layout.steps()).second, 0);
+    Expr number = select(isNew, run[0] + 1, run[0]), length = select(isNew, 1, run[1] + 1);
+    emit.store(length.convert<arith::TruncIOp>(emit.getI8Type()),
+               panel + (number + layout.runsOffset()));
+    return ExprList{number, length, select(isNew, none, run[2]) + above,
+                    select(isNew, none, run[3]) + below};
+  });
+}
+
 Pointer codegen::residentPanels(KernelEmitter &kernel, mir::WeightOp weight,
                                 const PanelLayout &layout) {
   Emitter emit(kernel.getContext(), kernel.target, {kernel.pointerType(), kernel.pointerType()});
@@ -67,6 +110,10 @@ Pointer codegen::residentPanels(KernelEmitter &kernel, mir::WeightOp weight,
                  (start + layout.sumsOffset()).as(emit.getI32Type()) + lane);
   });
   int64_t bytes = layout.groups * layout.panelsPerGroup() * layout.panelBytes();
+  if (layout.tile.narrow == NarrowSums::Runs)
+    emit.loop(0, bytes, layout.panelBytes(), [&](Expr offset) {
+      findRuns(emit, layout, emit.pointer(emit.parameter(1), emit.getI8Type()) + offset);
+    });
   return kernel.resident(
       kernel.image.addResident(Constant::of(weight), kernel.image.addFunction("pack", emit), bytes),
       kernel.getI8Type());

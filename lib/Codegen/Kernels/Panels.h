@@ -8,7 +8,8 @@ namespace itc::codegen {
 
 /// A weight of `groups * columns` rows, each of `taps` runs of `depth` elements, as
 /// the tile reads it: `[group][panel][tap][step][column][element]`, padded with zeros.
-/// An integer panel ends with the sum of each column, for the zero point.
+/// An integer panel ends with the sum of each column, for the zero point, and then with
+/// the lengths of its runs if it has any.
 struct PanelLayout {
   /// Picks the tile, and proves from the integers whether pairs can overflow.
   PanelLayout(const Target &target, mir::WeightOp weight, bool integer, int64_t groups,
@@ -18,8 +19,11 @@ struct PanelLayout {
   int64_t panelsPerGroup() const { return llvm::divideCeilSigned(columns, width); }
   int64_t stepBytes() const { return width * tile.depthPerStep() * byteWidth(tile.weights); }
   int64_t sumsOffset() const { return taps * steps() * stepBytes(); }
-  int64_t panelBytes() const {
+  int64_t runsOffset() const {
     return sumsOffset() + (tile.integer ? width * byteWidth(ElementType::I32) : 0);
+  }
+  int64_t panelBytes() const {
+    return runsOffset() + (tile.narrow == NarrowSums::Runs ? llvm::alignTo(taps * steps(), 64) : 0);
   }
 
   TileKind tile;
@@ -31,6 +35,10 @@ Pointer residentPanels(KernelEmitter &emit, mir::WeightOp weight, const PanelLay
 
 /// The number of vectors in a panel that covers `columns` soonest.
 int64_t chooseTileVectors(const Target &target, int64_t columns);
+
+/// Emits `body` for the lanes of the panel that starts at `column`, of `columns` in all.
+void forLanesOfPanel(Emitter &emit, Expr column, const Dim &columns, int64_t width,
+                     llvm::function_ref<void(Lanes)> body);
 
 /// Copies a float matrix, with any strides, to rows that are `stride` apart. Both of
 /// its extents may be rounded up to whole vectors, with any values.

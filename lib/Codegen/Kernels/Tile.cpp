@@ -2,90 +2,18 @@
 
 #include "Tile.h"
 
+#include "Dots.h"
+
 using namespace mlir;
 using namespace itc;
 using namespace itc::codegen;
 
 static constexpr int64_t cacheLine = 64;
 
-//===----------------------------------------------------------------------===//
-// Dot instructions
-//===----------------------------------------------------------------------===//
-
-/// The same bits as lanes of another width.
-static Expr reinterpret(Emitter &emit, Expr value, unsigned bits) {
-  auto type = VectorType::get(emit.target.lanes * 32 / bits, emit.getIntegerType(bits));
-  return {emit, emit.createOrFold<vector::BitCastOp>(type, value.getValue())};
+/// Adds each two 16-bit sums to a 32-bit one.
+static Expr addNarrow(Emitter &emit, Expr wide, Expr narrow) {
+  return dotWordPairs(emit, wide, narrow, emit.splat(1, 2 * emit.target.lanes, emit.getI16Type()));
 }
-
-static Expr intrinsic(Emitter &emit, StringRef name, unsigned resultBits, ValueRange operands) {
-  auto type = VectorType::get(emit.target.lanes * 32 / resultBits, emit.getIntegerType(resultBits));
-  return {
-      emit,
-      LLVM::CallIntrinsicOp::create(emit, type, emit.getStringAttr(name), operands).getResult(0)};
-}
-
-static Expr addNeighbours(Emitter &emit, Expr value) {
-  auto halves = vector::DeinterleaveOp::create(emit, value.getValue());
-  return Expr(emit, halves.getRes1()) + Expr(emit, halves.getRes2());
-}
-
-/// The 32-bit sums of neighbouring products of unsigned and signed bytes.
-static Expr emulatePairs(Emitter &emit, Expr inputs, Expr weights) {
-  Type i32 = emit.getI32Type();
-  return addNeighbours(emit, reinterpret(emit, inputs, 8).convert<arith::ExtUIOp>(i32) *
-                                 reinterpret(emit, weights, 8).convert<arith::ExtSIOp>(i32));
-}
-
-/// `vpdpbusd`
-static Expr dotQuads(Emitter &emit, Expr sums, Expr inputs, Expr weights) {
-  if (emit.target.emulated)
-    return sums + addNeighbours(emit, emulatePairs(emit, inputs, weights));
-  return intrinsic(emit, cat("llvm.x86.avx512.vpdpbusd.", 32 * emit.target.lanes), 32,
-                   {sums, reinterpret(emit, inputs, 8), reinterpret(emit, weights, 8)});
-}
-
-/// `vpmaddubsw`
-static Expr dotBytePairs(Emitter &emit, Expr inputs, Expr weights) {
-  if (emit.target.emulated)
-    return min(max(emulatePairs(emit, inputs, weights), INT16_MIN), INT16_MAX)
-        .convert<arith::TruncIOp>(emit.getI16Type());
-  return intrinsic(emit, "llvm.x86.avx2.pmadd.ub.sw", 16,
-                   {reinterpret(emit, inputs, 8), reinterpret(emit, weights, 8)});
-}
-
-/// `vpmaddwd`
-static Expr dotWordPairs(Emitter &emit, Expr lhs, Expr rhs) {
-  Type i32 = emit.getI32Type();
-  if (emit.target.emulated)
-    return addNeighbours(emit, lhs.convert<arith::ExtSIOp>(i32) * rhs.convert<arith::ExtSIOp>(i32));
-  return intrinsic(emit, "llvm.x86.avx2.pmadd.wd", 32, {lhs, rhs});
-}
-
-/// An empty instruction that LLVM cannot move sums across. Left alone it multiplies
-/// everything first, and runs out of registers.
-static Expr pin(Emitter &emit, Expr sums) {
-  if (emit.target.emulated)
-    return sums;
-  return {emit, LLVM::InlineAsmOp::create(emit, sums.getType(), ValueRange{sums.getValue()}, "",
-                                          "=x,0", /*has_side_effects=*/true,
-                                          /*is_align_stack=*/false, LLVM::TailCallKind::None,
-                                          nullptr, nullptr)
-                    .getRes()};
-}
-
-/// The low or the high byte of each 16-bit lane, as a 16-bit integer.
-static Expr widenBytes(Emitter &emit, Expr bytes, bool high, bool isSigned) {
-  Expr words = reinterpret(emit, bytes, 16);
-  if (!high)
-    words = Expr::combine<arith::ShLIOp>(words, 8);
-  return isSigned ? Expr::combine<arith::ShRSIOp>(words, 8)
-                  : Expr::combine<arith::ShRUIOp>(words, 8);
-}
-
-//===----------------------------------------------------------------------===//
-// The tile
-//===----------------------------------------------------------------------===//
 
 /// Adds one step's products to `sums`, which holds `kind.vectors` for each row.
 static ExprList emitStep(Emitter &emit, const TileKind &kind, ArrayRef<Pointer> inputs,
@@ -105,71 +33,152 @@ static ExprList emitStep(Emitter &emit, const TileKind &kind, ArrayRef<Pointer> 
     }
   };
   auto same = [](Expr value) { return value; };
+  auto addWords = [&](Expr sum, Expr input, Expr weights) {
+    return dotWordPairs(emit, sum, input, weights);
+  };
 
   if (!kind.integer) {
     accumulate(
         same, [&](Expr weights) { return emit.toFloat(weights); },
         [](Expr sum, Expr input, Expr weights) { return fma(input, weights, sum); });
-  } else if (emit.target.dot == DotKind::Quads) {
-    accumulate(same, same, [&](Expr sum, Expr input, Expr weights) {
+  } else if (kind.weights == ElementType::I16) {
+    accumulate(same, same, addWords);
+  } else if (emit.target.dot != DotKind::SaturatingPairs) {
+    auto shifted = [&](Expr input) {
+      return Expr::combine<arith::XOrIOp>(
+          input, static_cast<int32_t>(inputShift(emit.target) * 0x01010101));
+    };
+    accumulate(shifted, same, [&](Expr sum, Expr input, Expr weights) {
       return dotQuads(emit, sum, input, weights);
     });
-  } else if (!kind.pairsOverflow) {
+  } else if (kind.narrow == NarrowSums::Runs) {
     accumulate(same, same, [&](Expr sum, Expr input, Expr weights) {
-      return pin(emit, sum + dotWordPairs(emit, dotBytePairs(emit, input, weights),
-                                          emit.splat(1, 2 * lanes, emit.getI16Type())));
+      return pin(emit, sum + dotBytePairs(emit, input, weights));
+    });
+  } else if (kind.narrow == NarrowSums::Pairs) {
+    accumulate(same, same, [&](Expr sum, Expr input, Expr weights) {
+      return addNarrow(emit, sum, dotBytePairs(emit, input, weights));
     });
   } else {
     for (bool high : {false, true})
       accumulate([&](Expr input) { return widenBytes(emit, input, high, /*isSigned=*/false); },
                  [&](Expr weights) { return widenBytes(emit, weights, high, /*isSigned=*/true); },
-                 [&](Expr sum, Expr input, Expr weights) {
-                   return pin(emit, sum + dotWordPairs(emit, input, weights));
-                 });
+                 addWords);
   }
   return sums;
 }
 
-int64_t codegen::mostPrefetchBytes(const Target &target, const TileKind &kind) {
-  int64_t stepBytes = kind.vectors * target.lanes * kind.depthPerStep() * byteWidth(kind.weights);
-  return stepBytes > cacheLine ? 2 * cacheLine : cacheLine;
+static int64_t mostPrefetchBytes(const Target &target, const TileKind &kind) {
+  return kind.stepBytes(target) > cacheLine ? 2 * cacheLine : cacheLine;
 }
 
-static void emitTile(Emitter &emit, const TileKind &kind, const TileCall &call, int64_t rows) {
-  int64_t lanes = emit.target.lanes;
-  // Four bytes of the input, or of a column, are loaded as one lane.
-  Type lane = kind.integer ? Type(emit.getI32Type()) : emit.getF32Type();
-  Type weight = kind.integer ? lane : hir::toMLIRType(emit.getContext(), kind.weights);
+Expr codegen::shareOfPrefetch(Emitter &emit, const TileKind &kind, Expr tiles) {
+  return min((tiles + (kind.stepBytes(emit.target) - 1)) / tiles,
+             mostPrefetchBytes(emit.target, kind));
+}
+
+namespace {
+/// A tile of a known number of rows. Its loops carry the sums, and then the *cursors*: the
+/// panel's address and the one to fetch.
+class TileBody {
+public:
+  TileBody(Emitter &emit, const TileKind &kind, const TileCall &call, int64_t rows);
+  void emitPlain();
+  void emitRuns();
+
+private:
+  ExprList zeros(Type element) const {
+    int64_t lanes = emit.target.lanes * 32 / element.getIntOrFloatBitWidth();
+    return ExprList(starts.size() * kind.vectors, emit.splat(0, lanes, element));
+  }
+  ExprList firstCursors() const {
+    return {{emit, call.panel.address}, {emit, call.upcoming.address}};
+  }
+  Pointer addressOfSum(int64_t number) const {
+    return call.sums.as(lane) +
+           (call.sumStride * (number / kind.vectors) + number % kind.vectors * emit.target.lanes);
+  }
+  void storeSums(Exprs sums) const;
+  /// Takes `steps` steps from the input at `first` on.
+  ExprList advance(Expr first, Expr steps, Exprs state);
+
+  Emitter &emit;
+  const TileKind &kind;
+  const TileCall &call;
+  /// Four bytes of the input, or of a column, are loaded as one lane.
+  Type lane;
   SmallVector<Pointer> starts;
+};
+} // namespace
+
+TileBody::TileBody(Emitter &emit, const TileKind &kind, const TileCall &call, int64_t rows)
+    : emit(emit), kind(kind), call(call),
+      lane(kind.integer ? Type(emit.getI32Type()) : emit.getF32Type()) {
   for (int64_t row = 0; row < rows; ++row)
     starts.push_back(call.input + emit.load(call.rowOffsets + row));
+}
 
-  // Each loop carries the sums, then the panel's address and the one to fetch.
-  ExprList state(rows * kind.vectors, emit.splat(0, lanes, lane));
-  state.append({{emit, call.panel.address}, {emit, call.upcoming.address}});
-  state = emit.loop(0, call.taps, 1, state, [&](Expr tap, Exprs outer) {
-    Expr first = emit.load(call.tapOffsets + tap);
-    return emit.loop(first, first + call.steps * kind.depthPerStep(), kind.depthPerStep(), outer,
-                     [&](Expr offset, Exprs inner) {
-                       Pointer panel = emit.pointer(inner[inner.size() - 2], emit.getI8Type());
-                       Pointer upcoming = emit.pointer(inner.back(), emit.getI8Type());
-                       for (int64_t line = 0; line < mostPrefetchBytes(emit.target, kind);
-                            line += cacheLine)
-                         LLVM::Prefetch::create(emit, (upcoming + line).address, /*rw=*/0,
-                                                /*hint=*/2, /*cache=*/1);
-                       auto inputs = llvm::map_to_vector(
-                           starts, [&](const Pointer &start) { return (start + offset).as(lane); });
-                       ExprList next = emitStep(emit, kind, inputs, panel.as(weight),
-                                                ExprList(inner.drop_back(2)));
-                       next.append({{emit, (panel + call.panelStride).address},
-                                    {emit, (upcoming + call.upcomingStride).address}});
-                       return next;
-                     });
+void TileBody::storeSums(Exprs sums) const {
+  for (auto [number, sum] : llvm::enumerate(sums))
+    emit.store(sum, addressOfSum(number), {emit.target.lanes});
+}
+
+ExprList TileBody::advance(Expr first, Expr steps, Exprs state) {
+  Type weight = kind.integer ? lane : hir::toMLIRType(emit.getContext(), kind.weights);
+  int64_t depth = kind.depthPerStep();
+  return emit.loop(first, first + steps * depth, depth, state, [&](Expr offset, Exprs carried) {
+    Pointer panel = emit.pointer(carried[carried.size() - 2], emit.getI8Type());
+    Pointer upcoming = emit.pointer(carried.back(), emit.getI8Type());
+    for (int64_t line = 0; line < mostPrefetchBytes(emit.target, kind); line += cacheLine)
+      LLVM::Prefetch::create(emit, (upcoming + line).address, /*rw=*/0, /*hint=*/2, /*cache=*/1);
+    auto inputs = llvm::map_to_vector(
+        starts, [&](const Pointer &start) { return (start + offset).as(lane); });
+    ExprList next = emitStep(emit, kind, inputs, panel.as(weight), ExprList(carried.drop_back(2)));
+    next.append({{emit, (panel + call.panelStride).address},
+                 {emit, (upcoming + call.upcomingStride).address}});
+    return next;
   });
-  for (int64_t row = 0; row < rows; ++row)
-    for (int64_t column = 0; column < kind.vectors; ++column)
-      emit.store(state[row * kind.vectors + column],
-                 call.sums.as(lane) + (call.sumStride * row + column * lanes), {lanes});
+}
+
+void TileBody::emitPlain() {
+  ExprList state = zeros(lane);
+  state.append(firstCursors());
+  state = emit.loop(0, call.taps, 1, state, [&](Expr tap, Exprs carried) {
+    return advance(emit.load(call.tapOffsets + tap), call.steps, carried);
+  });
+  storeSums(ArrayRef(state).drop_back(2));
+}
+
+/// The registers hold a run's 16-bit sums, so the wide ones stay in memory.
+void TileBody::emitRuns() {
+  int64_t lanes = emit.target.lanes;
+  Pointer lengths =
+      call.panel + (call.taps * call.steps * call.panelStride + kind.vectors * lanes * 4);
+  storeSums(zeros(lane));
+  // These loops carry the cursors, the run's number and the inner one the input's offset.
+  ExprList start = firstCursors();
+  start.push_back(emit.index(0));
+  emit.loop(0, call.taps, 1, start, [&](Expr tap, Exprs outer) {
+    ExprList carried(outer);
+    carried.push_back(emit.load(call.tapOffsets + tap));
+    Expr end = carried.back() + call.steps * kind.depthPerStep();
+    carried = emit.loopWhile(
+        carried, [&](Exprs now) { return now[3] < end; },
+        [&](Exprs now) {
+          Expr steps = emit.load(lengths + now[2]).convert<arith::ExtUIOp>(emit.getI64Type());
+          ExprList state = zeros(emit.getI16Type());
+          state.append({now[0], now[1]});
+          state = advance(now[3], steps, state);
+          for (auto [number, narrow] : llvm::enumerate(ArrayRef(state).drop_back(2))) {
+            Pointer address = addressOfSum(number);
+            emit.store(addNarrow(emit, emit.load(address, {lanes}), narrow), address, {lanes});
+          }
+          return ExprList{state[state.size() - 2], state.back(), now[2] + 1,
+                          now[3] + steps * kind.depthPerStep()};
+        });
+    carried.pop_back();
+    return carried;
+  });
 }
 
 /// Calls `onExpr` or `onPointer` with each field, in the order of the tile's parameters.
@@ -190,8 +199,12 @@ void codegen::callTile(KernelEmitter &emit, const TileKind &kind, const TileCall
       fields, [&](Expr &field) { arguments.push_back(emit.index(field)); },
       [&](Pointer &field) { arguments.push_back(field.address); });
 
-  std::string name = cat("tile.", kind.integer ? "uint8." : "float32.", kind.weights, ".x",
-                         kind.vectors * emit.target.lanes, kind.pairsOverflow ? ".widening" : "");
+  ElementType input = kind.weights == ElementType::I16 ? kind.weights
+                      : kind.integer                   ? ElementType::U8
+                                                       : ElementType::F32;
+  constexpr std::array suffixes{".widening", "", ".runs"};
+  std::string name = cat("tile.", input, ".", kind.weights, ".x", kind.vectors * emit.target.lanes,
+                         suffixes[llvm::to_underlying(kind.narrow)]);
   auto build = [&] {
     Emitter tile(emit.getContext(), emit.target, llvm::to_vector(ValueRange(arguments).getTypes()));
     unsigned position = 0;
@@ -199,18 +212,28 @@ void codegen::callTile(KernelEmitter &emit, const TileKind &kind, const TileCall
         fields, [&](Expr &field) { field = tile.parameter(position++); },
         [&](Pointer &field) { field = tile.pointer(tile.parameter(position++), field.element); });
     for (int64_t rows = tileRows; rows > 0; --rows)
-      tile.when(equal(fields.rows, rows), [&] { emitTile(tile, kind, fields, rows); });
+      tile.when(equal(fields.rows, rows), [&] {
+        TileBody body(tile, kind, fields, rows);
+        if (kind.narrow == NarrowSums::Runs)
+          body.emitRuns();
+        else
+          body.emitPlain();
+      });
     return tile.finish();
   };
   emit.call(emit.image.getOrBuild(name, build), arguments);
 }
 
-void codegen::multiplyFloats(KernelEmitter &emit, int64_t vectors, Expr rows, const Matrix &lhs,
-                             Expr depth, const Matrix &rhs, const Matrix &product) {
-  // The first row's offset is 0, and serves as that of the only tap.
+Pointer codegen::stackRowOffsets(Emitter &emit, Expr stride) {
   Pointer offsets = emit.stack(emit.getI64Type(), tileRows);
   for (int64_t row = 0; row < tileRows; ++row)
-    emit.store(emit.index(lhs.stride) * row, offsets + row);
+    emit.store(emit.index(stride) * row, offsets + row);
+  return offsets;
+}
+
+void codegen::multiplyFloats(KernelEmitter &emit, int64_t vectors, Expr rows, const Matrix &lhs,
+                             Expr depth, const Matrix &rhs, const Matrix &product) {
+  Pointer offsets = stackRowOffsets(emit, lhs.stride);
   callTile(emit, {.vectors = vectors},
            {.rows = rows,
             .input = lhs.data,

@@ -19,19 +19,40 @@ inline constexpr int64_t tileRows = 6;
 
 inline int64_t mostTileVectors(const Target &target) { return target.registers / 8; }
 
+/// The bytes of input in a block of rows: under half of the smallest second-level
+/// cache that a target is likely to have.
+inline int64_t blockBytes(const Target &target) { return target.lanes * 24 * 1024; }
+
+/// How far `DotKind::SaturatingPairs` can add products in 16 bits.
+enum class NarrowSums : uint8_t {
+  /// Not at all, so bytes are widened first.
+  None,
+  /// For one step.
+  Pairs,
+  /// For runs of steps, whose lengths follow the panel's sums, a byte each.
+  Runs,
+};
+
 struct TileKind {
-  /// Bytes times `i8` weights, summed in `i32`; otherwise floats.
+  /// Bytes times `i8` weights, or `i16` times `i16`, summed in `i32`; otherwise floats.
   bool integer = false;
   /// The panel's elements. Floats widen them in registers.
   ElementType weights = ElementType::F32;
   /// The panel's width, in registers.
   int64_t vectors = 1;
-  /// Whether two adjacent products may sum to more than 16 bits.
-  bool pairsOverflow = false;
+  NarrowSums narrow = NarrowSums::Pairs;
 
   /// The inputs that one step of the innermost loop takes.
-  int64_t depthPerStep() const { return integer ? 4 : 1; }
+  int64_t depthPerStep() const { return integer ? 4 / byteWidth(weights) : 1; }
+  int64_t stepBytes(const Target &target) const {
+    return vectors * target.lanes * depthPerStep() * byteWidth(weights);
+  }
 };
+
+/// What a tile of bytes takes from each input before it multiplies.
+inline int64_t inputShift(const Target &target) {
+  return target.dot == DotKind::SignedQuads ? 128 : 0;
+}
 
 /// The sum for row `r` runs over `input[rowOffsets[r] + tapOffsets[t] + k]`, for each
 /// tap `t` and the `k` of `steps` steps. Taps let a convolution read its windows where
@@ -55,8 +76,11 @@ struct TileCall {
   Expr upcomingStride;
 };
 
-/// The most that `upcomingStride` can usefully be.
-int64_t mostPrefetchBytes(const Target &target, const TileKind &kind);
+/// The `upcomingStride` with which so many tiles fetch a whole panel between them, if they can.
+Expr shareOfPrefetch(Emitter &emit, const TileKind &kind, Expr tiles);
+
+/// `rowOffsets` for rows that are `stride` apart. The first is 0, and can serve as the only tap's.
+Pointer stackRowOffsets(Emitter &emit, Expr stride);
 
 void callTile(KernelEmitter &emit, const TileKind &kind, const TileCall &call);
 

@@ -78,6 +78,41 @@ TEST_P(IntegerKernels, WordsKeepFractions) {
   expectExact(ElementType::I8, ElementType::U16);
 }
 
+TEST_P(IntegerKernels, WinogradOnImagesThatDoNotFillItsPatches) {
+  addConv({2, 33, 15, 18}, 70, 1, 127);
+  addConv({1, 64, 16, 16}, 32, 1, 127);
+  addConv({1, 32, 1, 197}, 33, 1, 127);
+  expectExact(ElementType::I8, ElementType::U8);
+}
+
+TEST_P(IntegerKernels, WinogradAtTheExtremes) {
+  // Stripes and checks of 0 and 255 give the largest transforms.
+  Tensor image(ElementType::F32, {4, 32, 16, 16});
+  for (int64_t index = 0; index < image.size(); ++index) {
+    int64_t pattern = index / (32 * 256), y = index / 16 % 16, x = index % 16;
+    image.set(index, 255 * ((pattern & 1) * (x / 2) + (pattern >> 1) * (y / 2) + 1 & 1));
+  }
+  output(emit.create<hir::ConvOp>(
+      type({4, 32, 16, 16}), centered(input(image)),
+      emit.constant(Tensor::floats(Floats(32 * 32 * 9, -127)).reshaped({32, 32, 3, 3})), Value(),
+      Extents{1, 1}, Extents{1, 1}, Shape{1, 1}, 1, mlir::StringAttr()));
+  expectExact(ElementType::I8, ElementType::U8);
+}
+
+TEST_P(IntegerKernels, ALoneLastChannelLeavesThePaddingAlone) {
+  for (int64_t channels : {17, 33, 49})
+    addConv({1, channels, 3, 4}, 2, 1, 127);
+  expectExact(ElementType::I8, ElementType::U8);
+}
+
+TEST_P(IntegerKernels, RunsEndBeforeTheyOverflow) {
+  for (float level : {0.0F, 1.0F, -8.0F, 9.0F})
+    output(emit.matmul(centered(bytes({7, 1100}, 255)),
+                       emit.constant(Tensor::floats(Floats(2200, level)).reshaped({1100, 2}))));
+  addConv({1, 21, 6, 7}, 17, 1, 20);
+  expectExact(ElementType::I8, ElementType::U8);
+}
+
 TEST_P(IntegerKernels, FloatsTimesIntegers) {
   addLayers();
   expectExact(ElementType::I8, ElementType::F32);

@@ -16,9 +16,9 @@ namespace itc::test {
 /// Each row of the target table, for real where this processor has it, and emulated.
 inline std::vector<std::string> targetsToRun() {
   std::vector<std::string> names;
-  for (const codegen::Target &target : codegen::selectTargets({})) {
+  for (const codegen::Target &target : codegen::selectTargets({"x86-64", "arm64"})) {
     names.push_back("emulated-" + target.name);
-    if (std::ranges::all_of(target.features, sys::hasCpuFeature))
+    if (target.runsHere())
       names.push_back(target.name);
   }
   return names;
