@@ -8,6 +8,8 @@
 // VNNI-LABEL: tile.uint8.int8.x64:
 // VNNI-COUNT-24: vpdpbusd {{.*}}%zmm
 // VNNI-NOT: widening
+// VNNI-LABEL: tile.int16.int16.x64:
+// VNNI-COUNT-24: vpdpwssd {{.*}}%zmm
 
 // RUN: %{kernels}=target=avx-vnni %{assembly} -mattr=+avxvnni | FileCheck %s --check-prefix=VEX
 // VEX-LABEL: tile.uint8.int8.x16:
@@ -48,4 +50,12 @@ func.func @main(%x: !bytes) -> (!sums, !sums, !sums) {
   %b = mir.matmul %x, @overflows : (!bytes) -> !sums
   %c = mir.matmul %x, @small : (!bytes) -> !sums
   return %a, %b, %c : !sums, !sums, !sums
+}
+
+mir.weight @filter : !hir.tensor<[64, 3, 3, 32], i8> = dense<1> : tensor<64x3x3x32xi8>
+
+func.func @winograd(%x: !hir.tensor<[1, 22, 22, 32], ui8>) -> !hir.tensor<[1, 20, 20, 64], f32> {
+  %y = mir.conv %x, @filter strides [1, 1] dilations [1, 1]
+      : (!hir.tensor<[1, 22, 22, 32], ui8>) -> !hir.tensor<[1, 20, 20, 64], f32>
+  return %y : !hir.tensor<[1, 20, 20, 64], f32>
 }

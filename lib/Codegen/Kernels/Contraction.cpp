@@ -25,12 +25,14 @@ static Dim chooseBlockRows(const Target &target, const Dim &rows, int64_t rowByt
 
 /// Runs the epilogue on a tile's `rows` rows of sums, which `sumsOf` loads.
 static void finishTile(KernelEmitter &emit, Step step, Expr firstRow, Expr rows, Expr firstColumn,
-                       Lanes lanes, function_ref<Expr(Expr row)> sumsOf) {
+                       ArrayRef<Piece> pieces, function_ref<Expr(Expr row, const Piece &)> sumsOf) {
   int64_t last = typeOf(step.op->getResult(0)).getRank() - 1;
   emit.loop(0, rows, 1, [&](Expr row) {
-    emitEpilogue(emit, step.op, step.epilogue,
-                 {{{axisRange(0, last), firstRow + row}, {{last}, firstColumn}}, lanes},
-                 sumsOf(row));
+    for (const Piece &piece : pieces)
+      emitEpilogue(emit, step.op, step.epilogue,
+                   {{{axisRange(0, last), firstRow + row}, {{last}, firstColumn + piece.offset}},
+                    piece.lanes},
+                   sumsOf(row, piece));
   });
 }
 
@@ -96,15 +98,18 @@ static void emitLayer(KernelEmitter &emit, LayerOpInterface layer, MapOp epilogu
     });
     callTile(emit, layout.tile, call);
 
-    Expr excess = 0;
-    if (layout.tile.integer)
-      excess = emit.load((call.panel + layout.sumsOffset()).as(emit.getI32Type()), {layout.width}) *
-               (operand.zeroPoint - inputShift(emit.target));
-    forLanesOfPanel(emit, column, layout.columns, layout.width, [&](Lanes lanes) {
+    withPiecesOfPanel(emit, column, layout.columns, layout.width, [&](ArrayRef<Piece> pieces) {
+      // What the zero point adds to each sum, by the piece's offset.
+      DenseMap<int64_t, Expr> excess;
+      Pointer totals = (call.panel + layout.sumsOffset()).as(emit.getI32Type());
+      for (auto [offset, lanes] : pieces)
+        excess[offset] = layout.tile.integer ? emit.load(totals + offset, {lanes.width}) *
+                                                   (operand.zeroPoint - inputShift(emit.target))
+                                             : Expr(0);
       finishTile(emit, {layer, epilogue}, first, call.rows, task[1] * layout.columns + column,
-                 lanes, [&](Expr row) {
-                   return emit.toFloat(emit.load(call.sums + row * layout.width, {layout.width}) -
-                                       excess);
+                 pieces, [&](Expr row, const Piece &piece) {
+                   Pointer sums = call.sums + (row * layout.width + piece.offset);
+                   return emit.toFloat(emit.load(sums, {piece.lanes.width}) - excess[piece.offset]);
                  });
     });
   });
@@ -179,9 +184,11 @@ void codegen::emitBatchMatMul(KernelEmitter &emit, BatchMatMulOp op, MapOp epilo
                    {input + first * emit.size(lhs.layout.strides[rowAxis]),
                     emit.size(lhs.layout.strides[rowAxis])},
                    emit.size(depth), {panel, width}, {sums, width});
-    forLanesOfPanel(emit, column, columns, width, [&](Lanes lanes) {
-      finishTile(emit, {op, epilogue}, task[0] * emit.size(rows) + first, count, column, lanes,
-                 [&](Expr row) { return emit.load(sums + row * width, {width}); });
+    withPiecesOfPanel(emit, column, columns, width, [&](ArrayRef<Piece> pieces) {
+      finishTile(emit, {op, epilogue}, task[0] * emit.size(rows) + first, count, column, pieces,
+                 [&](Expr row, const Piece &piece) {
+                   return emit.load(sums + (row * width + piece.offset), {piece.lanes.width});
+                 });
     });
   });
 }

@@ -17,13 +17,21 @@ int64_t codegen::chooseTileVectors(const Target &target, int64_t columns) {
   return std::ranges::min(axisRange(1, mostTileVectors(target) + 1), {}, cost);
 }
 
-void codegen::forLanesOfPanel(Emitter &emit, Expr column, const Dim &columns, int64_t width,
-                              function_ref<void(Lanes)> body) {
-  Expr left = columns.divideExactly(width) ? emit.index(width) : emit.size(columns) - column;
+void codegen::withPiecesOfPanel(Emitter &emit, Expr column, const Dim &columns, int64_t width,
+                                function_ref<void(ArrayRef<Piece>)> body) {
+  auto emitFirst = [&](Expr count) {
+    SmallVector<Piece> pieces;
+    for (int64_t offset = 0; offset < width; offset += pieces.back().lanes.width)
+      pieces.push_back(
+          {offset, emit.firstLanes(count - offset, llvm::bit_floor<uint64_t>(width - offset))});
+    body(pieces);
+  };
+  Expr whole = emit.index(width);
+  Expr left = columns.divideExactly(width) ? whole : emit.size(columns) - column;
   if (emit.target.hasMasks)
-    body(emit.firstLanes(left, width));
+    emitFirst(left);
   else
-    emit.when(left >= width, [&] { body({width}); }, [&] { body(emit.firstLanes(left, width)); });
+    emit.when(left >= width, [&] { emitFirst(whole); }, [&] { emitFirst(left); });
 }
 
 static NarrowSums chooseNarrowSums(std::span<const int8_t> weights, int64_t depth) {

@@ -36,9 +36,15 @@ Pointer residentPanels(KernelEmitter &emit, mir::WeightOp weight, const PanelLay
 /// The number of vectors in a panel that covers `columns` soonest.
 int64_t chooseTileVectors(const Target &target, int64_t columns);
 
-/// Emits `body` for the lanes of the panel that starts at `column`, of `columns` in all.
-void forLanesOfPanel(Emitter &emit, Expr column, const Dim &columns, int64_t width,
-                     llvm::function_ref<void(Lanes)> body);
+/// Some of a panel's columns, a power of two of them: LLVM handles other vectors lane by lane.
+struct Piece {
+  int64_t offset;
+  Lanes lanes;
+};
+
+/// Emits `body` for the pieces of the panel that starts at `column`, of `columns` in all.
+void withPiecesOfPanel(Emitter &emit, Expr column, const Dim &columns, int64_t width,
+                       llvm::function_ref<void(llvm::ArrayRef<Piece>)> body);
 
 /// Copies a float matrix, with any strides, to rows that are `stride` apart. Both of
 /// its extents may be rounded up to whole vectors, with any values.

@@ -207,13 +207,18 @@ void WinogradKernel::finishPatch(Expr patch, Expr column, const Pointer &sums) {
   auto within = [&](int64_t axis) {
     return min(emit.size(shape[axis]) - origin[axis], outputSide);
   };
-  forLanesOfPanel(emit, column, columns, width, [&](Lanes live) {
+  withPiecesOfPanel(emit, column, columns, width, [&](ArrayRef<Piece> pieces) {
     emit.loop(0, within(1), 1, [&](Expr y) {
       emit.loop(0, within(2), 1, [&](Expr x) {
-        emitEpilogue(
-            emit, op, epilogue,
-            {{{{0}, origin[0]}, {{1}, origin[1] + y}, {{2}, origin[2] + x}, {{3}, column}}, live},
-            emit.toFloat(emit.load(outputs + (y * outputSide + x) * width, {width})));
+        Pointer pixel = outputs + (y * outputSide + x) * width;
+        for (auto [offset, live] : pieces)
+          emitEpilogue(emit, op, epilogue,
+                       {{{{0}, origin[0]},
+                         {{1}, origin[1] + y},
+                         {{2}, origin[2] + x},
+                         {{3}, column + offset}},
+                        live},
+                       emit.toFloat(emit.load(pixel + offset, {live.width})));
       });
     });
   });
@@ -267,7 +272,8 @@ static bool sumsFit(WeightOp weight) {
 bool codegen::suitsWinograd(ImageBuilder &image, ConvOp op) {
   // The transforms must be small beside the products. Transformed weights take eight bytes
   // each, and must be used by enough patches to be worth their way from memory.
-  constexpr int64_t leastChannels = 32, mostPairs = 256 * 256, leastPixels = 14 * 14;
+  constexpr int64_t leastChannels = 32, mostPairs = 256 * 256;
+  int64_t leastPixels = image.target.dot == DotKind::Quads ? 20 * 20 : 14 * 14;
   WeightOp weight = image.weightOf(op);
   Extents extents = weight.getExtents();
   auto isOne = [](int64_t value) { return value == 1; };

@@ -79,21 +79,21 @@ TEST_P(IntegerKernels, WordsKeepFractions) {
 }
 
 TEST_P(IntegerKernels, WinogradOnImagesThatDoNotFillItsPatches) {
-  addConv({2, 33, 15, 18}, 70, 1, 127);
-  addConv({1, 64, 16, 16}, 32, 1, 127);
-  addConv({1, 32, 1, 197}, 33, 1, 127);
+  addConv({2, 33, 19, 22}, 70, 1, 127);
+  addConv({1, 64, 20, 20}, 32, 1, 127);
+  addConv({1, 32, 1, 401}, 33, 1, 127);
   expectExact(ElementType::I8, ElementType::U8);
 }
 
 TEST_P(IntegerKernels, WinogradAtTheExtremes) {
   // Stripes and checks of 0 and 255 give the largest transforms.
-  Tensor image(ElementType::F32, {4, 32, 16, 16});
+  Tensor image(ElementType::F32, {4, 32, 20, 20});
   for (int64_t index = 0; index < image.size(); ++index) {
-    int64_t pattern = index / (32 * 256), y = index / 16 % 16, x = index % 16;
-    image.set(index, 255 * ((pattern & 1) * (x / 2) + (pattern >> 1) * (y / 2) + 1 & 1));
+    int64_t pattern = index / (32 * 400), y = index / 20 % 20, x = index % 20;
+    image.set(index, 255 * ((pattern % 2 * (x / 2) + pattern / 2 * (y / 2) + 1) % 2));
   }
   output(emit.create<hir::ConvOp>(
-      type({4, 32, 16, 16}), centered(input(image)),
+      type({4, 32, 20, 20}), centered(input(image)),
       emit.constant(Tensor::floats(Floats(32 * 32 * 9, -127)).reshaped({32, 32, 3, 3})), Value(),
       Extents{1, 1}, Extents{1, 1}, Shape{1, 1}, 1, mlir::StringAttr()));
   expectExact(ElementType::I8, ElementType::U8);
