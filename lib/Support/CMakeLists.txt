@@ -9,6 +9,10 @@ itc_library(ITCSupport HOT
   ThreadPool.cpp
   LINK Threads::Threads)
 
+if(ITC_RUNTIME_ONLY)
+  return()
+endif()
+
 itc_library(ITCFiles HOT
   DataSet.cpp
   NumPy.cpp

@@ -1,12 +1,13 @@
 """Export pretrained models to ONNX, with samples to calibrate, test and time them on."""
 
 import csv
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
 import numpy as np
+import soundfile
 import timm
 import torch
 import transformers
@@ -25,6 +26,18 @@ class Case:
     calibration: list[Feed]
     test: list[Feed]
     timing: dict[str, Feed]
+    news: Sequence[Feed] = ()
+
+
+class FirstOutput(torch.nn.Module):
+    """A Hugging Face model of one input."""
+
+    def __init__(self, model: torch.nn.Module) -> None:
+        super().__init__()
+        self.model = model
+
+    def forward(self, x: torch.Tensor) -> torch.Tensor:
+        return self.model(x)[0]
 
 
 class TextModel(torch.nn.Module):
@@ -59,7 +72,7 @@ def text_case(
         batch = tokenizer(texts, padding=True, truncation=True, max_length=limit)
         return {key: np.array(batch[key], np.int64) for key in ("input_ids", "attention_mask")}
 
-    news = [f"{title} {body}" for _, title, body in read_table(data / "agnews/test.csv")[:16]]
+    news = [f"{title} {body}" for _, title, body in read_table(data / "agnews/test.csv")[:200]]
     return Case(
         module,
         output="embedding" if module.pooled else "logits",
@@ -69,8 +82,9 @@ def text_case(
         timing={
             "16 tokens": encode(news[:1], limit=16),
             "128 tokens": encode([" ".join(news)]),
-            "16 texts": encode(news),
+            "16 texts": encode(news[:16]),
         },
+        news=[encode([text]) for text in news],
     )
 
 
@@ -100,15 +114,37 @@ def read_photo(path: Path) -> Feed:
     return {"x": np.ascontiguousarray(pixels.transpose(2, 0, 1)[None], np.float32)}
 
 
-def image_classifier(name: str, data: Path) -> Case:
+def read_photos(data: Path, part: str) -> list[Feed]:
     rows = read_table(data / "photos/labels.tsv")
-    calibration, test = (
-        [read_photo(data / "photos" / row[0]) for row in rows if row[2] == part]
-        for part in ("calibration", "test")
-    )
+    return [read_photo(data / "photos" / row[0]) for row in rows if row[2] == part]
+
+
+def image_classifier(name: str, data: Path) -> Case:
+    calibration, test = read_photos(data, "calibration"), read_photos(data, "test")
     timing = {"1 image": test[0], "8 images": {"x": np.concatenate([f["x"] for f in test[:8]])}}
     module = timm.create_model(name, pretrained=True)
-    return Case(module, "logits", {0: "batch"}, calibration, test, timing)
+    return Case(module, "logits", {0: "batch", 2: "height", 3: "width"}, calibration, test, timing)
+
+
+def vision_transformer(name: str, data: Path) -> Case:
+    """On fewer photos, since one takes ten times as long as in the CNNs."""
+    calibration, test = read_photos(data, "calibration")[:64], read_photos(data, "test")[:64]
+    module = FirstOutput(transformers.AutoModelForImageClassification.from_pretrained(name))
+    return Case(module, "logits", {0: "batch"}, calibration, test, {"1 image": test[0]})
+
+
+def speech_encoder(name: str, data: Path) -> Case:
+    extract = transformers.AutoFeatureExtractor.from_pretrained(name)
+    feeds = [
+        {
+            "x": extract(
+                soundfile.read(path)[0], sampling_rate=16000, return_tensors="np"
+            ).input_features
+        }
+        for path in sorted(data.glob("speech/*.flac"))
+    ]
+    module = FirstOutput(transformers.AutoModel.from_pretrained(name).encoder)
+    return Case(module, "states", {0: "batch"}, feeds[8:], feeds[:8], {"30 seconds": feeds[0]})
 
 
 CASES: dict[str, Callable[[Path], Case]] = {
@@ -119,16 +155,25 @@ CASES: dict[str, Callable[[Path], Case]] = {
     "resnet18": partial(image_classifier, "resnet18.a1_in1k"),
     "resnet50": partial(image_classifier, "resnet50.a1_in1k"),
     "mobilenetv2": partial(image_classifier, "mobilenetv2_100.ra_in1k"),
+    "vit": partial(vision_transformer, "google/vit-base-patch16-224"),
+    "whisper": partial(speech_encoder, "openai/whisper-tiny"),
 }
 
 
 def export(name: str, data: Path, workspace: Workspace) -> None:
     """Fill the workspace with one of CASES."""
+    if name not in CASES:
+        raise SystemExit(f"expected one of {', '.join(CASES)}, but found {name!r}")
     case = CASES[name](data)
     module = case.module.eval()
-    for part, feeds in (("calibration", case.calibration), ("test", case.test)):
+    for part, feeds in (
+        ("calibration", case.calibration),
+        ("test", case.test),
+        ("news", case.news),
+    ):
         workspace.write(part, ((f"{index:05}", feed) for index, feed in enumerate(feeds)))
     workspace.write("timing", case.timing.items())
+    (workspace.folder / "metric").write_text("kl" if case.output == "logits" else "relative")
 
     # Tracing a batch of one would fix that size in places.
     example = {key: torch.from_numpy(value.repeat(2, 0)) for key, value in case.test[0].items()}

@@ -1,6 +1,6 @@
 """Build the float and int8 forms of a model that ONNX Runtime and OpenVINO offer.
 
-Without VNNI, sums of full-range int8 products saturate, so each engine also gets 7-bit weights.
+Without VNNI, sums of full-range int8 products saturate, so there are 7-bit forms too.
 """
 
 import logging
@@ -24,13 +24,13 @@ HIDDEN_SIZES = {"distilbert": 768, "minilm": 384}
 ATTENTION_HEADS = 12
 
 
-def is_text(feeds: list[Feed]) -> bool:
-    return "input_ids" in feeds[0]
+def is_transformer(name: str) -> bool:
+    return name in (*HIDDEN_SIZES, "vit", "whisper")
 
 
 def ort_float(source: Path, hidden_size: int | None, target: Path) -> None:
     if hidden_size is None:
-        quantization.quant_pre_process(source, target)
+        quantization.quant_pre_process(source, target, skip_symbolic_shape=True)
         return
     model = optimize_model(str(source), "bert", ATTENTION_HEADS, hidden_size, opt_level=0)
     if not model.get_fused_operator_statistics()["Attention"]:
@@ -38,11 +38,19 @@ def ort_float(source: Path, hidden_size: int | None, target: Path) -> None:
     model.save_model_to_file(str(target))
 
 
-def ort_integer(source: Path, feeds: list[Feed], bits: int, target: Path) -> None:
-    """Dynamic scales for text and static ones for images, as ONNX Runtime advises."""
-    options = {"per_channel": True, "reduce_range": bits == 7}
-    if is_text(feeds):
+def ort_integer(
+    source: Path, feeds: list[Feed], bits: int, transformer: bool, target: Path
+) -> None:
+    """Dynamic scales for transformers and static ones for CNNs, as ONNX Runtime advises."""
+    options: dict[str, object] = {"per_channel": True, "reduce_range": bits == 7}
+    if transformer:
         extra = {"DefaultTensorType": onnx.TensorProto.FLOAT}
+        options["op_types_to_quantize"] = [
+            "Attention",
+            "EmbedLayerNormalization",
+            "Gather",
+            "MatMul",
+        ]
         quantization.quantize_dynamic(source, target, extra_options=extra, **options)
     else:
         reader = SimpleNamespace(get_next=partial(next, iter(feeds), None))
@@ -54,39 +62,42 @@ def openvino_float(source: Path, target: Path) -> None:
     openvino.save_model(openvino.convert_model(source), target, compress_to_fp16=False)
 
 
-def openvino_integer(source: Path, feeds: list[Feed], bits: int, target: Path) -> None:
+def openvino_integer(
+    source: Path, feeds: list[Feed], bits: int, transformer: bool, target: Path
+) -> None:
     overflow_fix = OverflowFix.ENABLE if bits == 7 else OverflowFix.DISABLE
     model = nncf.quantize(
         openvino.convert_model(source),
         nncf.Dataset(feeds),
         subset_size=len(feeds),
         preset=nncf.QuantizationPreset.MIXED,
-        model_type=nncf.ModelType.TRANSFORMER if is_text(feeds) else None,
+        model_type=nncf.ModelType.TRANSFORMER if transformer else None,
         advanced_parameters=AdvancedQuantizationParameters(overflow_fix=overflow_fix),
     )
     openvino.save_model(model, target, compress_to_fp16=False)
 
 
-def build(name: str, workspace: Workspace) -> list[Path]:
-    """Build the forms that the workspace lacks, and return the paths of all."""
+def build(name: str, workspace: Workspace) -> None:
+    """Build the forms that the workspace lacks."""
     logging.disable(logging.WARNING)
-    folder, source = workspace.folder, workspace.model
+    folder, source = workspace.folder / "peers", workspace.model
+    folder.mkdir(exist_ok=True)
     feeds = list(workspace.read("calibration").values())[:CALIBRATION_SAMPLES]
     fused = folder / "ort-float.onnx"
     recipes: dict[str, Callable[[Path], None]] = {
         fused.name: partial(ort_float, source, HIDDEN_SIZES.get(name)),
         "openvino-float.xml": partial(openvino_float, source),
     }
-    for bits in (8, 7):
-        recipes[f"ort-int{bits}.onnx"] = partial(ort_integer, fused, feeds, bits)
-        recipes[f"openvino-int{bits}.xml"] = partial(openvino_integer, source, feeds, bits)
+    for bits in (8,) if "vnni" in Path("/proc/cpuinfo").read_text() else (8, 7):
+        recipe = (feeds, bits, is_transformer(name))
+        recipes[f"ort-int{bits}.onnx"] = partial(ort_integer, fused, *recipe)
+        recipes[f"openvino-int{bits}.xml"] = partial(openvino_integer, source, *recipe)
 
-    for file, recipe in recipes.items():
+    for file, make in recipes.items():
         if (folder / file).exists():
             continue
         # An interrupted build must not leave something that looks like a peer.
-        with tempfile.TemporaryDirectory(dir=folder) as draft:
-            recipe(Path(draft, file))
+        with tempfile.TemporaryDirectory(dir=workspace.folder) as draft:
+            make(Path(draft, file))
             for part in sorted(Path(draft).iterdir()):
                 part.rename(folder / part.name)
-    return [folder / file for file in recipes]

@@ -26,8 +26,18 @@ class Workspace:
         """PyTorch's outputs for the test samples. Written last, it marks a complete export."""
         return self.folder / "reference.npy"
 
+    @property
+    def metric(self) -> str:
+        """Logits are judged by "kl", and other outputs by "relative"."""
+        return (self.folder / "metric").read_text()
+
+    def peers(self, form: str = "") -> list[Path]:
+        """The peers with `form` in their name, OpenVINO's first."""
+        paths = sorted((self.folder / "peers").glob(f"*{form}*"))
+        return [path for path in paths if path.suffix in (".onnx", ".xml")]
+
     def write(self, part: str, feeds: Iterable[tuple[str, Feed]]) -> None:
-        """Save named samples as the part "calibration", "test" or "timing"."""
+        """Save named samples as a part, such as "calibration", "test" or "timing"."""
         (self.folder / part).mkdir(parents=True, exist_ok=True)
         for name, feed in feeds:
             np.savez(self.folder / part / f"{name}.npz", allow_pickle=False, **feed)

@@ -150,6 +150,23 @@ def test_a_residual_network_in_bytes(normal):
     assert relative_error(model, x=normal(40, 3, 16, 16)) <= 0.06
 
 
+def test_the_default_survives_unseen_tokens_in_longer_texts(normal):
+    text = """(int64[B,S] ids) => (float[B,S,64] y) {
+        e = Gather(E, ids) h = MatMul(e, A) r = Relu(h) y = MatMul(r, H) }"""
+    model = write_model(text, E=normal(3000, 64), A=normal(64, 64), H=normal(64, 64))
+    compile_model(model, "--calibration", write_data(ids=np.arange(640).reshape(64, 10) % 300))
+    assert relative_error(model, ids=np.arange(1000, 3000).reshape(10, 200)) < 3 * 0.02
+
+
+@pytest.mark.parametrize("contrast", [0.5, 1.5])
+def test_the_default_survives_another_contrast(normal, contrast):
+    text = """(float[B,3,16,16] x) => (float[B,24,12,12] y) {
+        a = Conv(x, A) r = Relu(a) y = Conv(r, C) }"""
+    model = write_model(text, A=normal(24, 3, 3, 3), C=normal(24, 24, 3, 3))
+    compile_model(model, "--calibration", write_data(x=normal(64, 3, 16, 16)))
+    assert relative_error(model, x=contrast * normal(20, 3, 16, 16)) < 3 * 0.02
+
+
 def test_a_row_does_not_depend_on_its_batch(model, data, normal):
     compile_model(model, *data, "--ratio", 8)
     x = normal(8, 192) * np.float32([1, 1000, 0, 1, 1, 1, 1, 1])[:, None]

@@ -181,6 +181,23 @@ def test_python_converts_layouts_and_names_what_is_wrong(model, normal):
         run({"z": x})
 
 
+def test_an_artifact_for_arm_alone_is_measured_here_and_refuses_to_run(model, normal):
+    flags = ("--calibration", write_data(x=normal(64, 40)), "--bits", 6)
+    here = compile_model(model, *flags, "--target", "host")
+    there = compile_model(model, *flags, "--target", "arm64")
+    assert (there["targets"], there["error"]) == (["arm64"], here["error"])
+    with pytest.raises(itc.Error, match="arm64 needs dotprod"):
+        itc.load("model.itc")
+
+
+def test_the_c_example_runs(model, normal):
+    compile_model(model, "--bits", 32)
+    x = normal(3, 40)
+    program = [BIN / "itc-pipe", "model.itc", "3", "40"]
+    done = subprocess.run(program, input=x.tobytes(), capture_output=True, check=True)
+    assert done.stdout == itc.load("model.itc").run({"x": x})["y"].tobytes()
+
+
 def test_the_demo_runs():
     done = subprocess.run([sys.executable, EXAMPLES / "demo.py"], capture_output=True, text=True)
     assert done.returncode == 0, done.stderr
