@@ -2,11 +2,10 @@
 
 #include "itc/Codegen/ArtifactWriter.h"
 
-#include "itc/Runtime/Artifact.h"
+#include "Kernels/Kernels.h"
+#include "itc/Codegen/Storage.h"
 #include "itc/Support/Error.h"
 #include "itc/Support/Progress.h"
-
-#include <nlohmann/json.hpp>
 
 using namespace mlir;
 using namespace itc;
@@ -50,12 +49,16 @@ static Json toJson(Attribute attribute) {
   return text ? Json(text.str()) : Json();
 }
 
-static Json describeTensors(const std::vector<TensorSpec> &specs) {
+static Json toJson(const Dim &dim) {
+  return dim.constant() ? Json(dim.estimate()) : Json(dim.str());
+}
+
+Json codegen::describeTensors(const std::vector<TensorSpec> &specs) {
   Json list = Json::array();
   for (const TensorSpec &spec : specs) {
     Json shape = Json::array();
     for (const Dim &dim : spec.shape)
-      shape.push_back(dim.constant() ? Json(dim.estimate()) : Json(dim.str()));
+      shape.push_back(toJson(dim));
     list.push_back({{"name", spec.name}, {"type", nameOf(spec.type)}, {"shape", shape}});
   }
   return list;
@@ -123,16 +126,25 @@ static std::string describe(ModuleOp module, Json report,
 }
 
 std::string codegen::describeModel(ModuleOp module) {
-  return describe(module, {{"original_bytes", originalBytesOf(module)}},
-                  [](mir::WeightOp) { return Json(); });
+  Dim multiplications;
+  module.walk([&](Operation *op) {
+    multiplications =
+        multiplications + multiplicationsOf(op, std::mem_fn(&mir::LayerOpInterface::lookupWeight));
+  });
+  Json facts{{"original_bytes", originalBytesOf(module)},
+             {"parameters", originalBytesOf(module) / byteWidth(ElementType::F32)},
+             {"multiplications", toJson(multiplications)}};
+  return describe(module, facts, [](mir::WeightOp) { return Json(); });
 }
 
 WrittenArtifact codegen::writeArtifact(ModuleOp module, const CompiledModel &model,
                                        ThreadPool &pool) {
-  std::vector<Bytes> coded(model.constants.size());
+  std::vector<Constant> constants = model.constants;
+  Json storage = describeStorage(module, constants);
+  std::vector<Bytes> coded(constants.size());
   Progress progress("coding weights", std::ssize(coded));
   pool.forEach(std::ssize(coded), [&](int64_t index) {
-    coded[index] = encodeConstant(model.constants[index].getTensor());
+    coded[index] = encodeConstant(constants[index].getTensor());
     progress.advance();
   });
 
@@ -145,7 +157,9 @@ WrittenArtifact codegen::writeArtifact(ModuleOp module, const CompiledModel &mod
                 {"artifact_bytes", nullptr},
                 {"ratio", static_cast<double>(artifact.originalBytes) /
                               static_cast<double>(artifact.weightBytes)},
-                {"error", describeError(module)}};
+                {"error", describeError(module)},
+                {"made_with", toJson(module->getAttr(madeWithAttrName))},
+                {"storage", storage}};
   std::string report = describe(module, sizes, [&](mir::WeightOp weight) {
     std::optional<int64_t> index = model.find(Constant::of(weight));
     return figure(index ? 8.0 * static_cast<double>(coded[*index].size()) /

@@ -25,5 +25,6 @@ itc_library(ITCCodegen MLIR
   Schedule.cpp
   Sizes.cpp
   Slots.cpp
+  Storage.cpp
   Target.cpp
   LINK ITCMIRTransforms ITCFiles nlohmann_json::nlohmann_json ITCRuntime lldELF lldCommon)

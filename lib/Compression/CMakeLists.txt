@@ -14,10 +14,11 @@ itc_library(ITCCompression MLIR
   Quantize.cpp
   References.cpp
   Request.cpp
+  Rewriting.cpp
   Samples.cpp
   Sensitivity.cpp
   Statistics.cpp
   SuppliedPlan.cpp
   LINK ITCCodegen ITCFrontend ITCHIRToMIR ITCNumerics)
-set_source_files_properties(AnalysisCache.cpp PROPERTIES
+set_source_files_properties(AnalysisCache.cpp Compress.cpp PROPERTIES
   COMPILE_DEFINITIONS ITC_VERSION="${PROJECT_VERSION}")

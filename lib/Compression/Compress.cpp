@@ -30,12 +30,15 @@ struct Trial {
   codegen::WrittenArtifact artifact;
   /// Null if there was nothing to measure on.
   std::unique_ptr<Judge> verdict;
+  /// What the planner expected.
+  Plan plan;
 };
 
 class Compressor {
 public:
   Compressor(ModuleOp module, const Request &request);
   Trial run();
+  Curve predictCurve(const Trial &trial) const;
 
 private:
   void takeReferences();
@@ -119,7 +122,10 @@ static void recordError(ModuleOp module, const Judge &verdict, const Samples &sa
 }
 
 Trial Compressor::attempt(const Planner &planner, double level) {
-  Trial trial{module.clone()};
+  Trial trial{.module = module.clone(), .plan = planner.plan(level)};
+  (*trial.module)
+      ->setAttr(codegen::madeWithAttrName,
+                StringAttr::get(module.getContext(), "itc " ITC_VERSION + request.describe()));
   planner.apply(*trial.module, level);
   quantize(*trial.module, statistics, pool);
   codegen::CompiledModel model = backend.compile(*trial.module);
@@ -146,7 +152,7 @@ Trial Compressor::search(const Planner &planner, double level, bool rises, doubl
     (holds == rises ? below : above) = level;
     // Running out of trials with none that holds would be worse than overshooting.
     double aim = !holds && round >= mostTrials / 2 ? std::pow(enough, round) : (1 + enough) / 2;
-    double next = propose(trial, planner.plan(level), aim);
+    double next = propose(trial, trial.plan, aim);
     if (!best || rank(trial) < rank(*best))
       best = std::move(trial);
     trial = {};
@@ -207,8 +213,7 @@ void Compressor::checkError(const Trial &trial, const char *context) const {
   double error = criterion.fromAdditive(worst.mean());
   std::string found =
       cat(context, " ", worst.describeError(), " of '", criterion.output, "' is ", error);
-  bool isBudget = !request.maxErrors.empty() || (!request.hasSizeBudget() && request.bits == 0);
-  if (isBudget && !(errorLoad(trial) <= 1))
+  if (request.hasErrorBudget() && !(errorLoad(trial) <= 1))
     throw BudgetError(cat("the error cannot be held to ", criterion.limit, ": ", found,
                           ", and may be up to ", criterion.fromAdditive(worst.upperBound()),
                           " on other data"));
@@ -256,10 +261,39 @@ Trial Compressor::run() {
   return trial;
 }
 
-codegen::WrittenArtifact itc::compress(ModuleOp module, const Request &request) {
+Curve Compressor::predictCurve(const Trial &trial) const {
+  if (!trial.verdict || trial.plan.error == 0)
+    return {};
+  Request free = request;
+  free.bits = 0;
+  Planner planner(module, free, judge.limit());
+  const ErrorSum &worst = trial.verdict->worst();
+  auto weightBytes = static_cast<double>(trial.artifact.weightBytes);
+  // A plan of pinned widths says nothing of how far off the others are.
+  Curve curve{.isAnchored = request.bits == 0};
+  double byteFactor = curve.isAnchored ? weightBytes / trial.plan.bytes : 1;
+  double errorFactor =
+      curve.isAnchored ? worst.mean() / trial.plan.error : 1 / judge.inCommonUnits(worst, 1);
+  constexpr int stepsEachWay = 12;
+  for (int step = -stepsEachWay; step <= stepsEachWay; ++step) {
+    Plan plan = planner.plan(
+        planner.levelForBytes(trial.plan.bytes * std::exp2(1.0 * step / stepsEachWay)));
+    if (plan.error > 0)
+      curve.points.emplace_back(plan.bytes * byteFactor +
+                                    static_cast<double>(trial.artifact.bytes.size()) - weightBytes,
+                                worst.criterion.fromAdditive(plan.error * errorFactor));
+  }
+  return curve;
+}
+
+codegen::WrittenArtifact itc::compress(ModuleOp module, const Request &request, Curve *curve) {
   request.check();
   convertToMIR(module);
-  Trial trial = Compressor(module, request).run();
+
+  Compressor compressor(module, request);
+  Trial trial = compressor.run();
+  if (curve)
+    *curve = compressor.predictCurve(trial);
   module.getBodyRegion().takeBody(trial.module->getBodyRegion());
   module->setAttrs((*trial.module)->getAttrDictionary());
   hir::releaseUnusedWeights(module);

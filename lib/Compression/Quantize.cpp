@@ -1,7 +1,7 @@
 //===- Quantize.cpp - Applying each weight's planned precision ------------===//
 
 #include "Stages.h"
-#include "itc/Dialect/MIR/IR/MapBuilder.h"
+#include "itc/Compression/Rewriting.h"
 #include "itc/Support/Error.h"
 #include "itc/Support/Progress.h"
 
@@ -16,14 +16,9 @@ struct Rounded {
   const WeightStatistics &statistics;
   Floats steps;
   Tensor integers;
-  /// What the layers get their inputs as.
-  ElementType inputType;
+  int64_t activationBits;
 };
 } // namespace
-
-static Value constantOf(ExprBuilder &builder, const Floats &values) {
-  return ConstantOp::create(builder, Tensor::floats(values));
-}
 
 /// The bias with which the layer's mean output is the float layer's. It also makes up for
 /// the centers that are taken off the input.
@@ -47,107 +42,40 @@ static Floats correctedBias(LayerOpInterface layer, const Rounded &weight, const
   return bias;
 }
 
-/// Makes the later readers of a convolution's input read its bytes instead.
-static void shareBytes(ExprBuilder &builder, LayerOpInterface layer, Value bytes,
-                       const ActivationScheme &scheme) {
-  SmallVector<OpOperand *> uses = usesSharingInput(layer);
-  if (uses.empty())
-    return;
-  Floats steps;
-  for (float gain : scheme.gains)
-    steps.push_back(roundUpToBits(1 / gain, /*bits=*/16));
-  Value restored = buildMap(
-      builder, typeOf(layer.getInput()), {bytes, constantOf(builder, steps)}, [&](Exprs in) {
-        return (in[0].convert<arith::ExtUIOp>(builder.getI32Type()) - scheme.zeroPoint)
-                   .convert<arith::SIToFPOp>(builder.getF32Type()) *
-               in[1];
-      });
-  for (OpOperand *use : uses)
-    use->set(restored);
-}
-
-/// Gives the layer its input as the integers expect it. Returns the scale of each row, if
-/// rows have their own.
-static Value prepareInput(ExprBuilder &builder, LayerOpInterface layer,
-                          const ActivationScheme &scheme, ElementType type) {
-  Value input = layer.getInput();
-  Value gains = constantOf(builder, scheme.gains);
-  hir::TensorType bytes = typeOf(input).withElementType(type);
-  if (isFloat(type)) {
-    layer.getInputOperand().set(
-        buildMap(builder, typeOf(input), {input, gains}, [](Exprs in) { return in[0] * in[1]; }));
-    return {};
-  }
-  layer->setAttr("zero_point", builder.getI64IntegerAttr(scheme.zeroPoint));
-  if (!scheme.perRow) {
-    Value quantized = QuantizeOp::create(builder, bytes, input, gains, scheme.zeroPoint);
-    if (type == ElementType::U8)
-      shareBytes(builder, layer, quantized, scheme);
-    layer.getInputOperand().set(quantized);
-    return {};
-  }
-  hir::TensorType scales =
-      typeOf(input).withShape(hir::withExtent(shapeOf(input), bytes.getRank() - 1, 1));
-  auto rows = QuantizeRowsOp::create(builder, bytes, scales, input,
-                                     constantOf(builder, scheme.centers), gains, scheme.zeroPoint);
-  layer.getInputOperand().set(rows.getResult());
-  return rows.getScale();
-}
-
-/// Replaces a layer's result by a map of it and of `others`.
-static void rescale(ExprBuilder &builder, LayerOpInterface layer, SmallVector<Value> others,
-                    function_ref<Expr(Exprs)> body) {
-  others.insert(others.begin(), layer.getOutput());
-  Value result = buildMap(builder, typeOf(layer.getOutput()), others, body);
-  layer.getOutput().replaceAllUsesExcept(result, result.getDefiningOp());
-  layer.getBiasMutable().clear();
-}
-
-static void rewriteProduct(LayerOpInterface layer, const Rounded &weight,
-                           const UseStatistics &use) {
-  ExprBuilder builder(layer.getLoc(), layer);
-  bool isInteger = !isFloat(weight.inputType);
+/// The constants with which one use of the weight computes what it did in floats.
+static StoredLayer constantsFor(LayerOpInterface layer, const Rounded &weight,
+                                const UseStatistics &use) {
+  if (isa<EmbeddingOp>(layer))
+    return {.scales = Tensor::floats(weight.steps), .bias = biasOf(layer)};
+  bool isInteger = weight.activationBits < 32;
   if (isInteger && !use.scheme)
-    fail("layer '", layer.getLayerName().str(), "' is planned with ",
-         8 * byteWidth(weight.inputType),
+    fail("layer '", layer.getLayerName().str(), "' is planned with ", weight.activationBits,
          "-bit activations, which need calibration data that reaches it");
+  StoredLayer stored{.activationBits = weight.activationBits};
   Floats scales = weight.steps;
-  Value rowScales;
   if (use.scheme && (isInteger || weight.statistics.absorbsGains)) {
-    rowScales = prepareInput(builder, layer, *use.scheme, weight.inputType);
+    stored.gains = Tensor::floats(use.scheme->gains);
+    stored.zeroPoint = use.scheme->zeroPoint;
+    if (isInteger && use.scheme->perRow)
+      stored.centers = Tensor::floats(use.scheme->centers);
     // A shared weight's inputs each have one gain for all channels.
     if (!weight.statistics.absorbsGains)
       for (float &scale : scales)
         scale /= use.scheme->gains.front();
   }
-  SmallVector<Value> operands{
-      constantOf(builder, scales),
-      constantOf(builder, correctedBias(layer, weight, use, rowScales != nullptr))};
-  if (rowScales)
-    operands.push_back(rowScales);
-  builder.setInsertionPointAfter(layer);
-  rescale(builder, layer, operands,
-          [&](Exprs in) { return fma(rowScales ? in[0] * in[3] : in[0], in[1], in[2]); });
-}
-
-static void rewriteEmbedding(LayerOpInterface layer, const Rounded &weight) {
-  ExprBuilder builder(layer.getLoc(), layer);
-  Value steps = constantOf(builder, weight.steps);
-  Shape column = shapeOf(layer.getInput());
-  column.emplace_back(1);
-  SmallVector<Value> operands{buildReshape(builder, layer.getInput(), column),
-                              ConstantOp::create(builder, biasOf(layer))};
-  builder.setInsertionPointAfter(layer);
-  rescale(builder, layer, operands,
-          [&](Exprs in) { return fma(in[0], elementOf(builder, steps, in[1]), in[2]); });
+  stored.scales = Tensor::floats(scales);
+  stored.bias = Tensor::floats(correctedBias(layer, weight, use, stored.centers.has_value()));
+  return stored;
 }
 
 static void quantizeToIntegers(WeightOp weight, const WeightStatistics &statistics,
                                ArrayRef<LayerOpInterface> layers, ThreadPool &pool) {
   Tensor tensor = weight.getTensor();
-  Rounded rounded{asMatrix(tensor), statistics, {}, {}, ElementType::F32};
-  if (uint64_t bits = weight.getActivationBits().value_or(32); bits < 32)
-    rounded.inputType = bits == 8 ? ElementType::U8 : ElementType::U16;
+  Rounded rounded{asMatrix(tensor),
+                  statistics,
+                  {},
+                  {},
+                  static_cast<int64_t>(weight.getActivationBits().value_or(32))};
   if (!allFinite(rounded.original.values))
     fail("the weight '", weight.getName().str(), "' is not finite, and so has no integers");
   std::optional<double> step;
@@ -157,7 +85,7 @@ static void quantizeToIntegers(WeightOp weight, const WeightStatistics &statisti
     for (const UseStatistics &use : statistics.uses)
       range.pairRun =
           std::max(range.pairRun,
-                   isFloat(rounded.inputType) ? 0 : pairRunOf(layers[use.layer], tensor.shape()));
+                   rounded.activationBits == 32 ? 0 : pairRunOf(layers[use.layer], tensor.shape()));
     range.pairRun = affordablePairRun(rounded.original, statistics.shape, range.pairRun);
   }
   rounded.steps = chooseSteps(rounded.original, statistics.shape, step, range, pool);
@@ -173,12 +101,8 @@ static void quantizeToIntegers(WeightOp weight, const WeightStatistics &statisti
   if (step)
     weight.setBits(widthOf(rounded.integers.values<int8_t>()));
 
-  for (const UseStatistics &use : statistics.uses) {
-    if (isa<EmbeddingOp>(layers[use.layer]))
-      rewriteEmbedding(layers[use.layer], rounded);
-    else
-      rewriteProduct(layers[use.layer], rounded, use);
-  }
+  for (const UseStatistics &use : statistics.uses)
+    surroundIntegers(layers[use.layer], constantsFor(layers[use.layer], rounded, use));
 }
 
 void itc::quantize(ModuleOp module, const Statistics &statistics, ThreadPool &pool) {

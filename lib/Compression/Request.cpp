@@ -49,3 +49,23 @@ void Request::check() const {
   if (hasSizeBudget())
     fail("one width for every layer leaves no way to meet a size: give bits or a size, not both");
 }
+
+std::string Request::describe() const {
+  std::string flags = calibration.empty() ? "" : " --calibration DATA";
+  auto add = [&](const char *flag, bool isGiven, const auto &value) {
+    if (isGiven)
+      flags += cat(" --", flag, " ", value);
+  };
+  add("ratio", ratio != 0, ratio);
+  add("max-size", !maxSize.empty(), maxSize);
+  add("bits", bits != 0, bits);
+  for (auto [flag, values] : {std::pair("max-error", &maxErrors),
+                              {"metric", &metrics},
+                              {"layer", &pins},
+                              {"state", &state}})
+    for (const std::string &value : *values)
+      add(flag, true, value);
+  add("plan", !plan.empty(), "FILE.json");
+  add("prefer", prefer != "speed", prefer);
+  return flags;
+}

@@ -1,5 +1,7 @@
-//===- Compile.cpp - Compiling and inspecting -----------------------------===//
+//===- Compile.cpp - Compiling --------------------------------------------===//
 
+#include "CompileReport.h"
+#include "Inspect.h"
 #include "Pruning.h"
 #include "itc/Compression/Compress.h"
 #include "itc/Conversion/Passes.h"
@@ -15,14 +17,6 @@
 
 using namespace mlir;
 using namespace itc;
-
-static Json reportOf(const Artifact &artifact) {
-  Json report = Json::parse(artifact.report());
-  report["artifact_bytes"] = artifact.fileBytes();
-  for (const Image &image : artifact.program().images)
-    report["targets"].push_back(image.target);
-  return report;
-}
 
 static Json warningsOf(const Json &report) {
   constexpr int64_t enoughHeldOut = 8;
@@ -49,22 +43,31 @@ static Json warningsOf(const Json &report) {
 }
 
 std::string itc::compileModel(const Path &model, const Path &output, const Request &request,
-                              const Specialization &specialization) {
+                              const Specialization &specialization, const Path &reportFolder) {
   request.check();
   refuseToReplace(output, {model, request.calibration, request.plan, specialization.keepTokens});
   PendingOutput pending(output);
+  std::optional<ReportFolder> folder;
+  if (!reportFolder.empty())
+    folder.emplace(reportFolder);
   ImportedModel imported(model, specialization);
   Json pruning;
   if (!specialization.keepTokens.empty())
     pruning = measurePruning(model, imported, request, specialization);
-  Bytes artifact = compress(*imported.module, request).bytes;
+  Curve curve;
+  Bytes artifact = compress(*imported.module, request, folder ? &curve : nullptr).bytes;
   Json report = reportOf(Artifact::parse(artifact));
   if (!pruning.is_null())
     report["pruning"] = pruning;
   if (Json warnings = warningsOf(report); !warnings.empty())
     report["warnings"] = warnings;
   sys::writeFile(pending.path(), artifact);
+  if (folder)
+    explainArtifact(*folder, {model, specialization, request}, Artifact::parse(artifact), report,
+                    curve);
   pending.commit();
+  if (folder)
+    folder->commit();
   return toText(report);
 }
 
@@ -99,10 +102,4 @@ void itc::emitArtifact(const Path &text, const Path &output,
   codegen::CompiledModel model =
       codegen::Backend(codegen::selectTargets(targets), pool).compile(*module);
   writeAtomically(output, codegen::writeArtifact(*module, model, pool).bytes);
-}
-
-std::string itc::inspectFile(const Path &file, const Specialization &specialization) {
-  if (!isModelFile(file))
-    return toText(reportOf(Artifact::open(file)));
-  return codegen::describeModel(*ImportedModel(file, specialization).module);
 }

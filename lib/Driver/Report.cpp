@@ -70,8 +70,24 @@ static void addPruning(std::vector<Row> &facts, const Json &pruning) {
                                         " ", cell(error.at("value")), ", apart from the budget")});
 }
 
+static std::string formatSurvey(const Json &report) {
+  std::vector<Row> facts;
+  for (const std::string role : {"input", "output"})
+    for (const Json &tensor : report.at(role + "s"))
+      facts.push_back({role, cell(tensor.at("name"))});
+  facts.push_back({"parameters", cell(report.at("parameters"))});
+  for (const Json &entry : report.at("unsupported"))
+    facts.push_back({"unsupported", cat(cell(entry.at("operator")), ", first in node '",
+                                        cell(entry.at("node")), "'")});
+  std::ostringstream out;
+  printTable(out, facts);
+  return out.str();
+}
+
 std::string itc::formatReport(const std::string &text) {
   const Json report = Json::parse(text);
+  if (report.contains("unsupported"))
+    return formatSurvey(report);
   std::ostringstream out;
   if (!report.at("layers").empty())
     printLayers(out, report.at("layers"));
@@ -88,7 +104,8 @@ std::string itc::formatReport(const std::string &text) {
   }
   std::string original = fileSize(report.at("original_bytes"));
   if (!report.contains("artifact_bytes")) {
-    facts.push_back({"weights", original});
+    facts.push_back({"weights", cat(original, ", ", cell(report.at("parameters")), " parameters")});
+    facts.push_back({"arithmetic", cell(report.at("multiplications")) + " multiplications a call"});
   } else {
     facts.push_back({"weights", cat(original, " to ", fileSize(report.at("weight_bytes")), " (",
                                     cell(report.at("ratio")), "x)")});
@@ -97,6 +114,8 @@ std::string itc::formatReport(const std::string &text) {
       targets.push_back(cell(target));
     facts.push_back({"artifact", cat(fileSize(report.at("artifact_bytes")), ", for ",
                                      commaSeparated(targets))});
+    if (!report.at("made_with").is_null())
+      facts.push_back({"made with", cell(report.at("made_with"))});
     const Json &error = report.at("error");
     for (const Json &output : error.at("outputs"))
       facts.push_back(
@@ -152,6 +171,12 @@ std::string itc::formatValidation(const std::string &text) {
                          "; at 95% the change is from ", cell(accuracy.at("interval")[0]), " to ",
                          cell(accuracy.at("interval")[1]))});
   }
+  constexpr size_t mostLayers = 5;
+  auto layers = report.value("layers", std::vector<Json>());
+  for (const Json &layer : std::span(layers).first(std::min(layers.size(), mostLayers)))
+    facts.push_back(
+        {"layer", cat(cell(layer.at("name")), ": relative error ", cell(layer.at("own_error")),
+                      " of its own, ", cell(layer.at("inherited_error")), " inherited")});
   facts.push_back({"verdict", report.at("passed") ? "passed" : "failed"});
   std::ostringstream out;
   printTable(out, figures);

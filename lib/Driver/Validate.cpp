@@ -2,7 +2,7 @@
 
 #include "Json.h"
 #include "Labels.h"
-#include "Loading.h"
+#include "TensorComparison.h"
 #include "itc/Compression/Judge.h"
 #include "itc/Compression/Samples.h"
 #include "itc/Driver/Driver.h"
@@ -114,8 +114,14 @@ std::string itc::validateModel(const Path &model, const Path &other, const Valid
   const Gates &gates = validation.gates;
   if (!isModelFile(model))
     fail(model.string(), ": expected the reference to be a .onnx or .pt2 model");
+  request.check();
+  if (gates.maxAccuracyDrop && validation.labels.empty())
+    fail("a limit on the drop in accuracy needs labels");
   bool gatesError = !request.maxErrors.empty() || gates == Gates();
   Labels labels(validation.labels);
+  std::optional<ReportFolder> folder;
+  if (!validation.report.empty())
+    folder.emplace(validation.report);
 
   std::unique_ptr<Executable> candidate;
   if (isModelFile(other)) {
@@ -142,11 +148,20 @@ std::string itc::validateModel(const Path &model, const Path &other, const Valid
   for (const ErrorSum &sum : judge.outputs())
     figures.emplace_back(sum.criterion.probabilityAxis);
 
+  std::optional<TensorComparison> tensors;
+  if (folder)
+    tensors.emplace(model, other, specialization, inputOrder, validation.tensorMetrics,
+                    request.threads);
+
   Context referenceContext(*reference), candidateContext(*candidate);
+  Recording calls;
   Runner runCandidate = [&](const Sample &sample) {
-    return inContext(other.string(), [&] {
+    std::vector<Tensor> outputs = inContext(other.string(), [&] {
       return permuted(candidateContext(permuted(sample, inputOrder)), outputOrder);
     });
+    if (tensors)
+      llvm::append_range(calls.emplace_back(sample), outputs);
+    return outputs;
   };
   auto witness = [&](size_t index, const Tensor &before, const Tensor &after, Parts parts) {
     figures[index].add(before, after, parts,
@@ -155,6 +170,8 @@ std::string itc::validateModel(const Path &model, const Path &other, const Valid
   Progress progress("validating", data.size());
   data.forEach([&](int64_t, const Stream &stream) {
     judge.add(stream, stream.record(std::ref(referenceContext)), runCandidate, witness);
+    if (tensors)
+      tensors->add(stream, std::exchange(calls, {}));
     progress.advance();
   });
   labels.checkAllTaken();
@@ -171,5 +188,14 @@ std::string itc::validateModel(const Path &model, const Path &other, const Valid
   if (!validation.labels.empty())
     addAccuracy(report, figures.front(), gates.maxAccuracyDrop);
   report["passed"] = report["failures"].empty();
+  if (tensors) {
+    report["layers"] = tensors->rankLayers();
+    report["fused_tensors"] = tensors->fusedTensors();
+    if (!tensors->warning.empty())
+      report["warnings"].push_back(tensors->warning);
+    tensors->write(*folder, validation.report);
+    folder->write("validation.json", report);
+    folder->commit();
+  }
   return toText(report);
 }

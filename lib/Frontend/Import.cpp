@@ -20,9 +20,21 @@ static void run(ModuleOp module, function_ref<void(OpPassManager &)> addPasses) 
   hir::releaseUnusedWeights(module);
 }
 
+static bool isTorch(const sys::Mapping &bytes, const Path &file) {
+  return frontend::torch::isArchive(bytes.bytes()) || file.extension() == ".pt2";
+}
+
+Survey surveyModel(MLIRContext &context, const Path &file, const std::string &entry) {
+  sys::Mapping bytes = sys::mapFile(file);
+  return inContext(file.string(), [&] {
+    return isTorch(bytes, file) ? frontend::torch::survey(std::move(bytes), entry)
+                                : frontend::onnx::survey(context, std::move(bytes));
+  });
+}
+
 static OwningOpRef<ModuleOp> translate(MLIRContext &context, sys::Mapping bytes, const Path &file,
                                        const Specialization &specialization) {
-  if (frontend::torch::isArchive(bytes.bytes()) || file.extension() == ".pt2")
+  if (isTorch(bytes, file))
     return frontend::torch::translate(context, std::move(bytes), specialization);
   if (!specialization.entry.empty())
     fail("--entry picks among the programs of a .pt2, but an ONNX model has only one");

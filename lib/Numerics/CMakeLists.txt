@@ -8,7 +8,9 @@ itc_library(ITCNumerics HOT
   Rounding.cpp
   RowUse.cpp
   Steps.cpp
+  StoredLayer.cpp
   TableFactors.cpp
+  TensorDistance.cpp
   Viterbi.cpp
   LINK ITCSupport)
 target_link_libraries(ITCNumerics PRIVATE Eigen3::Eigen)

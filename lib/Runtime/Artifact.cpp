@@ -105,7 +105,12 @@ std::string Artifact::report() const {
   return inContext(name, [&] { return std::string(asText(zstd::decompress(compressedReport))); });
 }
 
+Tensor Artifact::constant(int64_t index) const {
+  expectIntact(index >= 0 && index < std::ssize(constants), "a constant is missing");
+  return decodeConstant(constants[index]);
+}
+
 std::unique_ptr<Executable> Artifact::load(int threads) const {
-  auto decode = [&](int64_t index) { return decodeConstant(constants[index]); };
+  auto decode = [&](int64_t index) { return constant(index); };
   return inContext(name, [&] { return std::make_unique<Executable>(compiled, decode, threads); });
 }

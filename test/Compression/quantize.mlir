@@ -21,7 +21,7 @@ mir.weight @unplanned : !hir.tensor<[1, 4], f32> = dense<4.0> : tensor<1x4xf32>
 
 func.func @main(%x: !rows) -> (!column, !line, !column, !column) {
   // CHECK: %[[ROWS:.*]], %[[SCALES:.*]] = mir.quantize_rows %arg0
-  // CHECK: %[[SUMS:.*]] = mir.matmul %[[ROWS]], @product {zero_point = 128 : i64}
+  // CHECK: %[[SUMS:.*]] = mir.matmul %[[ROWS]], @product {parts = {bias = {{.*}}, centers = {{.*}}, gains = {{.*}}, scales = {{.*}}, zero_point = 128 : i64}
   // CHECK: mir.map [n, 1] (%[[SUMS]], {{.*}}%[[SCALES]])
   // PLAIN: mir.matmul %arg0, @product
   // PLAIN: arith.constant 5.000000e-01

@@ -15,7 +15,7 @@ from workspace import Feed
 
 THREADS = 2
 # A free axis is 1, but for these.
-SHAPES = {
+SHAPES: dict[str, dict[str, tuple[int, ...]]] = {
     "ppocr_cls": {"x": (1, 3, 48, 192)},
     "silero_vad": {"input": (1, 576)},
     "swift_f0": {"input_audio": (1, 16000)},

@@ -155,7 +155,8 @@ def test_the_default_survives_unseen_tokens_in_longer_texts(normal):
         e = Gather(E, ids) h = MatMul(e, A) r = Relu(h) y = MatMul(r, H) }"""
     model = write_model(text, E=normal(3000, 64), A=normal(64, 64), H=normal(64, 64))
     compile_model(model, "--calibration", write_data(ids=np.arange(640).reshape(64, 10) % 300))
-    assert relative_error(model, ids=np.arange(1000, 3000).reshape(10, 200)) < 3 * 0.02
+    # The 2,700 unseen rows share 40% of the expected use, so their steps are 3.7 times as large.
+    assert relative_error(model, ids=np.arange(1000, 3000).reshape(10, 200)) < 3.7 * 0.02
 
 
 @pytest.mark.parametrize("contrast", [0.5, 1.5])

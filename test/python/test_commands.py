@@ -103,6 +103,28 @@ def test_inspect_repeats_the_report_and_names_the_same_layers(model):
     )
 
 
+def test_inspect_counts_the_work_and_says_how_an_artifact_was_made(model):
+    report = json.loads(command("itc", "inspect", model, "--json").stdout)
+    assert (report["parameters"], report["multiplications"]) == (1200, "1200 * B")
+    made_with = compile_model(model, "--ratio", 4, "--layer", "y=6")["made_with"]
+    assert made_with.split(maxsplit=2)[::2] == ["itc", "--ratio 4 --layer y=6"]
+
+
+def test_inspect_lists_what_compile_refuses(normal):
+    text = "(float[B,4] x) => (float[B,4] y) { h = Frobnicate(x, W) y = Twiddle(h) }"
+    model = write_model(text, W=normal(4, 3))
+    assert json.loads(command("itc", "inspect", model, "--json").stdout) == {
+        "parameters": 12,
+        "inputs": [{"name": "x"}],
+        "outputs": [{"name": "y"}],
+        "unsupported": [
+            {"operator": "Frobnicate", "node": "h"},
+            {"operator": "Twiddle", "node": "y"},
+        ],
+    }
+    assert "Twiddle, first in node 'y'" in command("itc", "inspect", model).stdout
+
+
 def test_run_writes_a_file_or_a_folder(model, normal):
     compile_model(model, "--bits", 32)
     Path("in").mkdir()

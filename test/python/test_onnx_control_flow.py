@@ -1,9 +1,7 @@
 """Branches, loops and recurrent layers, against ONNX Runtime."""
 
 import json
-import os
 import subprocess
-from pathlib import Path
 
 import numpy as np
 import onnx
@@ -11,18 +9,14 @@ import onnxruntime
 import pytest
 
 import itc
+from driving import BIN
 
-ITC = Path(os.environ["ITC_BIN_DIR"]) / "itc"
+ITC = BIN / "itc"
 random = np.random.default_rng(0)
 
 
 def normal(*shape):
     return random.standard_normal(shape, np.float32)
-
-
-@pytest.fixture(autouse=True)
-def scratch(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
 
 
 def compile_graph(text, flags="--bits 32", **weights):

@@ -1,6 +1,5 @@
 """Operators and sizes that ONNX's node tests lack, against ONNX Runtime."""
 
-import os
 import subprocess
 from pathlib import Path
 
@@ -9,7 +8,9 @@ import onnx
 import onnxruntime
 import pytest
 
-ITC = Path(os.environ["ITC_BIN_DIR"]) / "itc"
+from driving import BIN
+
+ITC = BIN / "itc"
 random = np.random.default_rng(0)
 
 

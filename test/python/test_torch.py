@@ -1,8 +1,6 @@
 """Compiles the archives in Inputs/torch, and compares with what PyTorch computed."""
 
 import json
-import os
-import subprocess
 import zipfile
 from pathlib import Path
 
@@ -10,27 +8,20 @@ import numpy as np
 import pytest
 
 import itc
+from driving import command, validate, write_data
 
 FIXTURES = Path(__file__).parents[1] / "Inputs" / "torch"
 PROGRAMS = sorted(path.name for path in FIXTURES.glob("*.pt2") if path.stem != "entries")
 
 
-def tool(name, *arguments):
-    command = [Path(os.environ["ITC_BIN_DIR"]) / name, *arguments]
-    return subprocess.run(command, capture_output=True, text=True, check=False)
-
-
 def output_of(name, *arguments):
-    result = tool(name, *arguments)
-    assert result.returncode == 0, result.stderr
-    return result.stdout
+    return command(name, *arguments).stdout
 
 
 def refusal(model, *flags):
-    result = tool("itc", "inspect", model, *flags)
-    assert result.returncode == 2, result.stderr
-    assert model.name in result.stderr
-    return result.stderr
+    message = command("itc", "compile", model, "-o", "refused.itc", *flags, status=2).stderr
+    assert model.name in message
+    return message
 
 
 def compiled(model, folder, *flags):
@@ -185,3 +176,23 @@ def test_damage_is_found(tmp_path):
         weight = archive.read("weights/data/weights/weight_0")
     model.write_bytes(content.replace(weight, weight[::-1]))
     assert "weight_0 is damaged" in refusal(model)
+
+
+def test_tensors_are_compared_under_their_nodes_names():
+    model = FIXTURES / "encoder.pt2"
+    np.savez("data.npz", **recorded("encoder", "in."))
+    output_of("itc", "compile", model, "-o", "model.itc", "--bits", 8)
+    validate(model, "model.itc", "--data", "data.npz", "--report", "report", "--max-error", 1)
+    result = json.loads(Path("report/model_comparison_result.json").read_text())["main"]
+    assert 100 < result["intermediate_tensors"]["linear"]["snr"] < 1e6
+    assert all(name.endswith("weight") for name in result["constant_tensors"])
+
+
+def test_each_entry_gets_a_section():
+    model = FIXTURES / "entries.pt2"
+    for entry, lengths in ("derived", (7, 3)), ("total", (5, 2)):
+        data = write_data(x=np.ones(lengths[0], np.float32), y=np.ones(lengths[1], np.float32))
+        validate(model, model, "--data", data, "--entry", entry, "--report", "report")
+    result = json.loads(Path("report/entries_comparison_result.json").read_text())
+    assert [key for key in result if "size" not in key] == ["derived", "total"]
+    assert Path("report/entries_total_graph.json").exists()

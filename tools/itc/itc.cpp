@@ -15,7 +15,7 @@ namespace {
 enum ExitStatus : uint8_t { Done = 0, BudgetUnmet = 1, BadInput = 2 };
 
 struct Arguments {
-  std::string file, other, input, output;
+  std::string file, other, input, output, report;
   std::vector<std::string> files;
   Validation validation;
 
@@ -80,6 +80,10 @@ static CLI::App *addCompile(CLI::App &app, Arguments &arguments) {
       ->type_name("FILE.json");
   command->add_option("--cache", request.cache, "Keep the analyses here, for other budgets")
       ->type_name("DIR");
+  command
+      ->add_option("--report", arguments.report,
+                   "Explain the result in this folder, with a web page")
+      ->type_name("DIR");
   addList(*command, "--target", request.targets, "TARGET",
           "x86-64 (the default), arm64, host, avx2, avx-vnni or avx512-vnni");
   return command;
@@ -89,7 +93,9 @@ static CLI::App *addValidate(CLI::App &app, Arguments &arguments) {
   CLI::App *command = addCommand(app, "validate", "Compare an artifact or a model with a model",
                                  "MODEL", arguments.file, arguments);
   command->add_option("OTHER", arguments.other)->required();
-  auto &[data, labels, gates] = arguments.validation;
+  auto &[data, labels, gates, report, tensorMetrics] = arguments.validation;
+  command->add_option("--report", report, "Compare every tensor too, into this folder")
+      ->type_name("DIR");
   CLI::Option_group *source = command->add_option_group("Inputs");
   source->require_option(1);
   source->add_option("--data", data, "Samples of the inputs")
@@ -193,10 +199,11 @@ static ExitStatus runCommand(int argc, char **argv, Arguments &arguments) {
     std::string report = validateModel(arguments.file, arguments.other, arguments.validation,
                                        arguments.request, arguments.specialization);
     std::cout << (arguments.json ? report + "\n" : formatValidation(report));
+    printMessages(report, "warnings", "warning");
     return printMessages(report, "failures", "failed") ? BudgetUnmet : Done;
   }
   std::string report = *compile ? compileModel(arguments.file, arguments.output, arguments.request,
-                                               arguments.specialization)
+                                               arguments.specialization, arguments.report)
                                 : inspectFile(arguments.file, arguments.specialization);
   std::cout << (arguments.json ? report + "\n" : formatReport(report));
   printMessages(report, "warnings", "warning");

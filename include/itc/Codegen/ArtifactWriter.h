@@ -4,6 +4,8 @@
 
 #include "itc/Codegen/Backend.h"
 
+#include <nlohmann/json_fwd.hpp>
+
 namespace itc::codegen {
 
 struct WrittenArtifact {
@@ -18,6 +20,11 @@ WrittenArtifact writeArtifact(mlir::ModuleOp module, const CompiledModel &model,
 
 /// The report of a model that has no artifact yet, as JSON text.
 std::string describeModel(mlir::ModuleOp module);
+
+nlohmann::ordered_json describeTensors(const std::vector<TensorSpec> &specs);
+
+/// The module's attribute that says which compiler and which flags have compressed it.
+inline constexpr llvm::StringLiteral madeWithAttrName = "mir.made_with";
 
 /// The value of `mir.original_bytes`, or 0.
 int64_t originalBytesOf(mlir::ModuleOp module);

@@ -108,7 +108,8 @@ def QuantizePass : CompressionPass<"mir-quantize"> {
     With `calibration`, rounding errors are fed back, biases are corrected, and layers with
     `activation_bits` of 8 or 16 get their inputs as integers: products with a scale for each row, and
     convolutions with fixed scales. A later map that reads such a convolution's input, as a
-    residual does, reads the bytes too. Without it, those widths are an error.
+    residual does, reads the bytes too. Without it, those widths are an error. A layer's `parts` repeat the
+    constants around it, so that its artifact can say which they are.
   }];
   let options = dataOptions;
 }

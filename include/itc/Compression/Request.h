@@ -15,7 +15,10 @@ struct Request {
   /// Throws if a value is out of range, or two budgets exclude each other.
   void check() const;
   std::optional<int64_t> maxBytes() const;
+  /// The flags that shape the artifact, without any path.
+  std::string describe() const;
   bool hasSizeBudget() const { return ratio != 0 || !maxSize.empty(); }
+  bool hasErrorBudget() const { return !maxErrors.empty() || (!hasSizeBudget() && bits == 0); }
 
   std::string calibration;
   double ratio = 0;

@@ -11,11 +11,13 @@
 #include "itc/Frontend/Specialization.h"
 #include "itc/Support/System.h"
 
+#include <functional>
+
 namespace itc {
 
-/// Writes the artifact, and returns its report.
+/// Writes the artifact, and returns its report. With `reportFolder`, also explains it there.
 std::string compileModel(const Path &model, const Path &output, const Request &request,
-                         const Specialization &specialization = {});
+                         const Specialization &specialization = {}, const Path &reportFolder = {});
 
 /// Writes a model as `hir`, with its weights in a folder beside it. `-` is standard output.
 void importToText(const Path &model, const Path &output, const Specialization &specialization = {});
@@ -42,10 +44,17 @@ struct Gates {
   std::optional<double> maxAbsolute, maxRelative, minCosine, minAgreement, maxAccuracyDrop;
 };
 
+/// Further figures for each pair of tensors, by name. Only the calling thread calls them.
+using TensorMetrics = std::vector<
+    std::pair<std::string, std::function<double(const Tensor &reference, const Tensor &other)>>>;
+
 struct Validation {
   /// Without data, inputs are generated.
   std::string data, labels;
   Gates gates;
+  /// The folder for a comparison of every tensor.
+  std::string report;
+  TensorMetrics tensorMetrics;
 };
 
 /// Compares `other`, a model or an artifact, with `model`. Of `request`, the metrics, limits, state

@@ -9,6 +9,7 @@
 #pragma once
 
 #include "itc/Dialect/HIR/IR/Emitter.h"
+#include "itc/Dialect/HIR/IR/SourceNames.h"
 #include "itc/Frontend/Specialization.h"
 
 #include <set>
@@ -80,6 +81,9 @@ public:
 
   /// Names the node that the next ops come from, for locations, layers and messages.
   void enterNode(const std::string &name);
+  /// Record what the source calls an operand of the node, and a result.
+  void nameOperand(Expr value, const std::string &name);
+  void nameResult(Expr value, const std::string &name);
   /// The current node's name, made unique among the layers.
   mlir::StringAttr newLayerName();
   /// Calls `body` with `part` added to the node's name.
@@ -112,6 +116,9 @@ private:
   std::vector<std::string> inputNames, outputNames;
 
   std::string nodeName;
+  /// The node's operands that could be a layer's weight.
+  std::vector<std::string> weightNames;
+  hir::SourceNames sourceNames;
   std::set<std::string> layerNames, symbolNames;
   std::map<std::string, Dim> namedDimensions;
   llvm::DenseSet<mlir::Attribute> conditions;

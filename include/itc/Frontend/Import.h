@@ -3,6 +3,7 @@
 #pragma once
 
 #include "itc/Frontend/Specialization.h"
+#include "itc/Frontend/Survey.h"
 #include "itc/Support/System.h"
 
 #include "mlir/IR/BuiltinOps.h"
@@ -15,5 +16,7 @@ namespace itc {
 /// file and the node at fault.
 mlir::OwningOpRef<mlir::ModuleOp> importModel(mlir::MLIRContext &context, const Path &file,
                                               const Specialization &specialization = {});
+
+Survey surveyModel(mlir::MLIRContext &context, const Path &file, const std::string &entry);
 
 } // namespace itc

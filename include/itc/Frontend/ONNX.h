@@ -3,6 +3,7 @@
 #pragma once
 
 #include "itc/Frontend/Specialization.h"
+#include "itc/Frontend/Survey.h"
 #include "itc/Support/System.h"
 
 #include "mlir/IR/BuiltinOps.h"
@@ -15,6 +16,8 @@ namespace itc::frontend::onnx {
 mlir::OwningOpRef<mlir::ModuleOp> translate(mlir::MLIRContext &context, sys::Mapping file,
                                             const Path &folder,
                                             const Specialization &specialization = {});
+
+Survey survey(mlir::MLIRContext &context, sys::Mapping file);
 
 /// The table of operators, in Markdown.
 std::string describeOperators();

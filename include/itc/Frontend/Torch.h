@@ -3,6 +3,7 @@
 #pragma once
 
 #include "itc/Frontend/Specialization.h"
+#include "itc/Frontend/Survey.h"
 #include "itc/Support/System.h"
 
 #include "mlir/IR/BuiltinOps.h"
@@ -16,5 +17,7 @@ bool isArchive(ByteSpan bytes);
 /// Translates one of the archive's programs node by node.
 mlir::OwningOpRef<mlir::ModuleOp> translate(mlir::MLIRContext &context, sys::Mapping file,
                                             const Specialization &specialization);
+
+Survey survey(sys::Mapping file, const std::string &entry);
 
 } // namespace itc::frontend::torch

@@ -27,6 +27,8 @@ public:
   const Program &program() const;
   std::string report() const;
   int64_t fileBytes() const;
+  /// Decodes one constant.
+  Tensor constant(int64_t index) const;
 
   std::unique_ptr<Executable> load(int threads) const;
 

@@ -55,6 +55,21 @@ static bool isExpanded(Operation *op) {
   return !(layer && layer.getBias()) && !(isa<ConvOp, PoolOp>(op) && op->hasAttr("low"));
 }
 
+Dim codegen::multiplicationsOf(Operation *op, function_ref<WeightOp(LayerOpInterface)> weightOf) {
+  if (!isa<MatMulOp, ConvOp, BatchMatMulOp, AttentionOp, PackedAttentionOp>(op))
+    return 0;
+  Dim results = product(shapeOf(op->getResult(0)));
+  if (isa<MatMulOp, BatchMatMulOp>(op))
+    return results * shapeOf(op->getOperand(0)).back();
+  if (auto layer = dyn_cast<LayerOpInterface>(op))
+    return results * product(ArrayRef(weightOf(layer).getType().getShape()).drop_front());
+  // Packed sequences count as if each had the mean length.
+  Dim keys = shapeOf(op->getOperand(1))[2];
+  if (auto packed = dyn_cast<PackedAttentionOp>(op))
+    keys = floorDiv(keys, shapeOf(packed.getMask()).front());
+  return keys * (results + product(shapeOf(op->getOperand(0))));
+}
+
 static void describe(Launch &launch, ImageBuilder &image, Operation *op) {
   launch.name = op->getName().stripDialect();
   for (const Launch::Argument &argument : launch.arguments)
@@ -66,7 +81,8 @@ static void describe(Launch &launch, ImageBuilder &image, Operation *op) {
             launch.bytes + std::ranges::min({byteSizeOf(*tensor), byteSizeOf(base)}, {},
                                             [](const Dim &bytes) { return bytes.estimate(); });
     }
-  Dim results = op->getNumResults() > 0 ? product(shapeOf(op->getResult(0))) : 0;
+  launch.work =
+      multiplicationsOf(op, [&](LayerOpInterface layer) { return image.weightOf(layer); });
   if (auto layer = dyn_cast<LayerOpInterface>(op)) {
     WeightOp weight = image.weightOf(layer);
     auto conv = dyn_cast<ConvOp>(op);
@@ -75,16 +91,8 @@ static void describe(Launch &launch, ImageBuilder &image, Operation *op) {
     if (isDepthwise || (conv && suitsWinograd(image, conv)))
       launch.name = isDepthwise ? "depthwise" : "winograd";
     launch.name = cat(isInteger ? "int8 " : "float ", launch.name, " ", layer.getLayerName().str());
-    launch.work = results * (weight.getSize() / weight.getExtents().front());
+
     launch.bytes = launch.bytes + weight.getSize() * byteWidth(weight.getType().getHostType());
-  } else if (auto product = dyn_cast<BatchMatMulOp>(op)) {
-    launch.work = results * shapeOf(product.getLhs()).back();
-  } else if (isa<AttentionOp, PackedAttentionOp>(op)) {
-    // Packed sequences count as if each had the mean length.
-    Dim keys = shapeOf(op->getOperand(1))[2];
-    if (auto packed = dyn_cast<PackedAttentionOp>(op))
-      keys = floorDiv(keys, shapeOf(packed.getMask()).front());
-    launch.work = keys * (results + itc::product(shapeOf(op->getOperand(0))));
   } else if (auto map = dyn_cast<MapOp>(op)) {
     launch.name = cat(map.getAxis() ? "reduction " : "map ", bracketed(map.getShape()));
   }

@@ -61,6 +61,10 @@ private:
   llvm::SmallVector<mlir::Value> loaded;
 };
 
+/// The products that an op's definition has, and 0 for one that is no product of tensors.
+Dim multiplicationsOf(mlir::Operation *op,
+                      llvm::function_ref<mir::WeightOp(mir::LayerOpInterface)> weightOf);
+
 Launch generateKernel(ImageBuilder &image, const Schedule &schedule, Step step);
 
 void emitMap(KernelEmitter &emit, mir::MapOp op);

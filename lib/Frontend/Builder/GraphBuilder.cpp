@@ -73,16 +73,33 @@ OwningOpRef<ModuleOp> GraphBuilder::finish() {
     function.setArgAttr(index, hir::HIRDialect::nameAttrName, builder.getStringAttr(name));
   for (auto [index, name] : llvm::enumerate(outputNames))
     function.setResultAttr(index, hir::HIRDialect::nameAttrName, builder.getStringAttr(name));
+  sourceNames.attachTo(*module);
   return std::move(module);
 }
 
 void GraphBuilder::enterNode(const std::string &name) {
   nodeName = name;
   location = NameLoc::get(builder.getStringAttr(name));
+  weightNames.clear();
+}
+
+void GraphBuilder::nameOperand(Expr value, const std::string &name) {
+  if (value && value.rank() >= 2 && isFloat(value.type()) && hir::isConstant(value.value()))
+    weightNames.push_back(name);
+}
+
+void GraphBuilder::nameResult(Expr value, const std::string &name) {
+  hir::addName(value.value(), name);
+  if (!name.empty())
+    sourceNames.tensors.push_back(name);
 }
 
 StringAttr GraphBuilder::newLayerName() {
-  return builder.getStringAttr(claimName(layerNames, nodeName.empty() ? "layer" : nodeName));
+  std::string name = claimName(layerNames, nodeName.empty() ? "layer" : nodeName);
+  if (weightNames.size() == 1)
+    sourceNames.weights[name] = weightNames.front();
+  weightNames.clear();
+  return builder.getStringAttr(name);
 }
 
 Expr GraphBuilder::constant(const Tensor &tensor) {

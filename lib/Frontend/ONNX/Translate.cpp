@@ -47,6 +47,7 @@ public:
       : model(model), graph(context), reader(folder) {}
 
   mlir::OwningOpRef<mlir::ModuleOp> run(const Specialization &specialization);
+  Survey survey();
 
 private:
   void readOpsets();
@@ -156,8 +157,10 @@ Expr Translator::lookUp(const std::string &name) {
 void Translator::addNode(NodeProto &proto) {
   graph.enterNode(layerNameOf(proto));
   std::vector<Expr> inputs;
-  for (const std::string &name : proto.input())
+  for (const std::string &name : proto.input()) {
     inputs.push_back(name.empty() ? Expr() : lookUp(name));
+    graph.nameOperand(inputs.back(), name);
+  }
   for (const auto &attribute : proto.attribute())
     readCaptures(attribute.g());
 
@@ -167,7 +170,7 @@ void Translator::addNode(NodeProto &proto) {
   node.checkAllAttributesRead();
   for (auto [index, name] : llvm::enumerate(proto.output())) {
     if (index < results.values.size() && results.values[index])
-      values[name] = results.values[index];
+      graph.nameResult(values[name] = results.values[index], name);
     else
       omitted[name] = cat("output ", index, " of ", proto.op_type());
   }
@@ -233,14 +236,42 @@ mlir::OwningOpRef<mlir::ModuleOp> Translator::run(const Specialization &speciali
   return graph.finish();
 }
 
-mlir::OwningOpRef<mlir::ModuleOp> translate(mlir::MLIRContext &context, sys::Mapping file,
-                                            const Path &folder,
-                                            const Specialization &specialization) {
+Survey Translator::survey() {
+  readOpsets();
+  Survey found;
+  const GraphProto &body = model.graph();
+  collectUnsupported(body, found.unsupported);
+  std::set<std::string> weights;
+  for (const auto &initializer : body.initializer()) {
+    weights.insert(initializer.name());
+    found.parameters += elementCount(Extents(initializer.dims().begin(), initializer.dims().end()));
+  }
+  for (const ValueInfoProto &input : body.input())
+    if (!weights.contains(input.name()))
+      found.inputs.push_back(input.name());
+  for (const ValueInfoProto &output : body.output())
+    found.outputs.push_back(output.name());
+  return found;
+}
+
+static ModelProto parseModel(sys::Mapping file) {
   ModelProto model;
   parseMessage(model, file.bytes(), "an ONNX model");
   file = {};
   inlineFunctions(model);
+  return model;
+}
+
+mlir::OwningOpRef<mlir::ModuleOp> translate(mlir::MLIRContext &context, sys::Mapping file,
+                                            const Path &folder,
+                                            const Specialization &specialization) {
+  ModelProto model = parseModel(std::move(file));
   return Translator(context, model, folder).run(specialization);
+}
+
+Survey survey(mlir::MLIRContext &context, sys::Mapping file) {
+  ModelProto model = parseModel(std::move(file));
+  return Translator(context, model, {}).survey();
 }
 
 } // namespace itc::frontend::onnx

@@ -23,8 +23,7 @@ static const Rule *findRule(const Call &call) {
   return Rules::all().find(functionalFormOf(call.op).value_or(call.op), call.overload);
 }
 
-/// Maps each operator that has no rule to its first node.
-static void collectUnsupported(const Graph &graph, std::map<std::string, std::string> &found) {
+void collectUnsupported(const Graph &graph, std::map<std::string, std::string> &found) {
   for (const Call &call : graph.calls) {
     if (!findRule(call))
       found.emplace(operatorOf(call), call.name);
@@ -45,6 +44,11 @@ void checkOperators(const Graph &graph) {
 
 void Scope::bind(const std::string &name, const Variable &variable) {
   variables.insert_or_assign(name, variable);
+}
+
+void Scope::bindWeight(const std::string &name, const Variable &variable, const std::string &path) {
+  bind(name, variable);
+  weightPaths[name] = path;
 }
 
 Variable Scope::lookUp(const Argument &argument) const {
@@ -89,18 +93,24 @@ Variable Scope::asRecorded(const Variable &result, const std::string &name) cons
   for (auto [extent, size] : llvm::zip_equal(shape, record.sizes))
     if (size.expression.empty() && size.example == 1)
       extent = 1;
-  if (shape == value.shape())
+  if (shape == value.shape()) {
+    builder.nameResult(typed.read(), name);
     return typed;
+  }
   Variable conformed(typed,
                      {[shape](Expr base) { return conform(base, shape); },
                       [](Expr base, Expr elements) { return conform(elements, base.shape()); }});
   // Any refusal belongs to this node.
-  conformed.read();
+  builder.nameResult(conformed.read(), name);
   return conformed;
 }
 
 void Scope::translate(const Call &call) {
   builder.enterNode(call.module.empty() ? call.name : call.module);
+  for (const Argument &input : llvm::make_second_range(call.inputs))
+    if (const auto *weight = input.as<Argument::Reference>();
+        weight && weightPaths.contains(weight->name))
+      builder.nameOperand(lookUp(input).read(), weightPaths.at(weight->name));
   Node node(call, *this);
   std::vector<Variable> results = (*findRule(call))(node).values;
   // The in-place form of a view, such as `squeeze_`, changes no elements.

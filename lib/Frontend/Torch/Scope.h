@@ -13,6 +13,8 @@ public:
   Scope(GraphBuilder &builder, const Graph &graph) : builder(builder), graph(graph) {}
 
   void bind(const std::string &name, const Variable &variable);
+  /// The same for a weight, which users know as `path`.
+  void bindWeight(const std::string &name, const Variable &variable, const std::string &path);
   /// A number gives a scalar. Throws for what is neither that nor a tensor.
   Variable lookUp(const Argument &argument) const;
   /// Translates all nodes, once the inputs are bound.
@@ -26,9 +28,13 @@ private:
   Variable asRecorded(const Variable &result, const std::string &name) const;
 
   std::map<std::string, Variable> variables;
+  std::map<std::string, std::string> weightPaths;
   /// The results that a rule left out, and what to say if one is used.
   std::map<std::string, std::string> omitted;
 };
+
+/// Maps each operator that has no rule to its first node.
+void collectUnsupported(const Graph &graph, std::map<std::string, std::string> &found);
 
 /// Throws one message that names every operator without a rule, in bodies too.
 void checkOperators(const Graph &graph);

@@ -46,11 +46,26 @@ mlir::OwningOpRef<mlir::ModuleOp> translate(mlir::MLIRContext &context, sys::Map
   addInputs(program, specialization, scope);
   for (const auto &[input, weight] : program.weights)
     inContext(cat("weight '", weight.name, "'"),
-              [&] { scope.bind(input, loadWeight(graph, archive, weight)); });
+              [&] { scope.bindWeight(input, loadWeight(graph, archive, weight), weight.name); });
   scope.run();
   for (const Program::Port &output : program.outputs)
     inContext(cat("output '", output.name, "'"), [&] { addOutput(output, scope); });
   return graph.finish();
+}
+
+Survey survey(sys::Mapping file, const std::string &entry) {
+  Archive archive(std::move(file));
+  Program program = readProgram(archive, archive.selectProgram(entry));
+  Survey found;
+  collectUnsupported(program.graph, found.unsupported);
+  for (const Program::Port &input : program.inputs)
+    found.inputs.push_back(input.name);
+  for (const Program::Port &output : program.outputs)
+    found.outputs.push_back(output.name);
+  for (const Weight &weight : llvm::make_second_range(program.weights))
+    found.parameters += elementCount(llvm::map_to_vector(
+        weight.record.sizes, [](const RecordedSize &size) { return size.example; }));
+  return found;
 }
 
 } // namespace itc::frontend::torch

@@ -5,5 +5,6 @@ itc_unit_tests(Numerics
   RoundingTest.cpp
   RowUseTest.cpp
   TableFactorsTest.cpp
+  TensorDistanceTest.cpp
   TrellisTest.cpp
   LINK ITCNumerics ITCRuntime)

@@ -13,6 +13,7 @@ itc_library(ITCHIR MLIR
   IndexAnalysis.cpp
   Model.cpp
   Shapes.cpp
+  SourceNames.cpp
   VerifyNamedOps.cpp
   VerifyPrimitives.cpp
   LINK ITCFiles)

@@ -67,7 +67,7 @@ static OpFoldResult foldUnchangedType(Op op) {
 template <typename Op>
 static OpFoldResult foldChain(Op op) {
   auto previous = op.getInput().template getDefiningOp<Op>();
-  if (!previous)
+  if (!previous || op.getInput().getType() == op.getType())
     return foldUnchangedType(op);
   if (previous.getInput().getType() == op.getType())
     return previous.getInput();

@@ -1,6 +1,7 @@
 //===- FoldAffine.cpp - Folds scales and shifts into their layers ---------===//
 
 #include "itc/Dialect/HIR/IR/Emitter.h"
+#include "itc/Dialect/HIR/IR/SourceNames.h"
 #include "itc/Dialect/HIR/Transforms/Passes.h"
 
 #include "mlir/Transforms/GreedyPatternRewriteDriver.h"
@@ -97,7 +98,7 @@ struct FoldAffinePass : impl::FoldAffinePassBase<FoldAffinePass> {
   void runOnOperation() override {
     RewritePatternSet patterns(&getContext());
     patterns.add(foldIntoLayer);
-    if (failed(applyPatternsGreedily(getOperation(), std::move(patterns))))
+    if (failed(applyPatternsGreedily(getOperation(), std::move(patterns), keepingNames())))
       signalPassFailure();
   }
 };

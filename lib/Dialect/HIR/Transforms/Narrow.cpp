@@ -6,6 +6,7 @@
 //===----------------------------------------------------------------------===//
 
 #include "itc/Dialect/HIR/IR/Emitter.h"
+#include "itc/Dialect/HIR/IR/SourceNames.h"
 #include "itc/Dialect/HIR/Transforms/Passes.h"
 
 #include "mlir/Transforms/GreedyPatternRewriteDriver.h"
@@ -133,7 +134,7 @@ struct NarrowPass : impl::NarrowPassBase<NarrowPass> {
   void runOnOperation() override {
     RewritePatternSet patterns(&getContext());
     patterns.add(narrowProducer);
-    if (failed(applyPatternsGreedily(getOperation(), std::move(patterns))))
+    if (failed(applyPatternsGreedily(getOperation(), std::move(patterns), keepingNames())))
       signalPassFailure();
   }
 };

@@ -2,6 +2,8 @@
 
 #include "itc/Dialect/HIR/Transforms/Passes.h"
 
+#include "itc/Dialect/HIR/IR/SourceNames.h"
+
 #include "mlir/Pass/PassRegistry.h"
 #include "mlir/Transforms/Passes.h"
 
@@ -13,7 +15,9 @@ namespace itc::hir {
 #include "itc/Dialect/HIR/Transforms/Passes.h.inc"
 
 static void addCleanup(OpPassManager &manager) {
-  manager.addPass(createCanonicalizerPass());
+  manager.addPass(
+      createCanonicalizerPass(keepingNames().setUseTopDownTraversal().setRegionSimplificationLevel(
+          GreedySimplifyRegionLevel::Normal)));
   manager.addPass(createCSEPass());
 }
 

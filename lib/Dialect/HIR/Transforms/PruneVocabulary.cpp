@@ -3,6 +3,7 @@
 #include "itc/Dialect/HIR/IR/Constants.h"
 #include "itc/Dialect/HIR/IR/Emitter.h"
 #include "itc/Dialect/HIR/IR/Model.h"
+#include "itc/Dialect/HIR/IR/SourceNames.h"
 #include "itc/Dialect/HIR/Transforms/Passes.h"
 #include "itc/Dialect/HIR/Transforms/Running.h"
 #include "itc/Support/Error.h"
@@ -98,7 +99,7 @@ void pruneVocabulary(ModuleOp module, std::vector<int64_t> kept, int64_t unknown
 
   for (EmbeddingOp op : embeddings) {
     OpBuilder builder(op);
-    Emitter emit(builder, op.getLoc());
+    Emitter emit(builder, withoutNames(op.getLoc()));
     function.setArgAttr(inputBehind(op.getIndices()).getArgNumber(), HIRDialect::tokensAttrName,
                         builder.getUnitAttr());
     Value mapped = emit.take(emit.constant(rowOfToken), op.getIndices(), /*axis=*/0);

@@ -2,6 +2,7 @@
 
 #include "Matchers.h"
 #include "itc/Dialect/HIR/IR/Emitter.h"
+#include "itc/Dialect/HIR/IR/SourceNames.h"
 #include "itc/Dialect/HIR/Transforms/Passes.h"
 
 #include "mlir/Transforms/GreedyPatternRewriteDriver.h"
@@ -141,7 +142,7 @@ struct RecognizePass : impl::RecognizePassBase<RecognizePass> {
     patterns.add(recognizeSoftmax);
     patterns.add(recognizeNorm);
     populateAttentionPatterns(patterns);
-    if (failed(applyPatternsGreedily(getOperation(), std::move(patterns))))
+    if (failed(applyPatternsGreedily(getOperation(), std::move(patterns), keepingNames())))
       signalPassFailure();
   }
 };

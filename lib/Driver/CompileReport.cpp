@@ -1,0 +1,109 @@
+//===- CompileReport.cpp - What `itc compile --report` writes -------------===//
+
+#include "CompileReport.h"
+
+#include "Loading.h"
+#include "itc/Codegen/Target.h"
+#include "itc/Compression/Samples.h"
+
+#include <chrono>
+
+using namespace itc;
+
+static constexpr std::string_view page =
+#include "Page.inc"
+    ;
+
+/// The mean milliseconds that each kernel takes in a call, by its name.
+static std::map<std::string, double> profile(const Executable &model, const DataSet &data) {
+  constexpr std::chrono::milliseconds duration(300);
+  std::map<std::string, double> kernels;
+  Context context(model);
+  double calls = 0;
+  auto runAll = [&] {
+    data.forEach([&](int64_t, const Stream &stream) {
+      stream.play(std::ref(context));
+      calls += static_cast<double>(stream.steps.size());
+    });
+  };
+  runAll();
+  calls = 0;
+  context.onKernel = [&](const Context::KernelRun &run) {
+    kernels[model.program().messages.at(run.name)] += 1e3 * run.seconds;
+  };
+  for (auto end = std::chrono::steady_clock::now() + duration;
+       std::chrono::steady_clock::now() < end;)
+    runAll();
+  for (double &milliseconds : llvm::make_second_range(kernels))
+    milliseconds /= calls;
+  return kernels;
+}
+
+static void addTimes(Json &report, const Compilation &compilation, const Artifact &artifact) {
+  const auto &[model, specialization, request] = compilation;
+  if (report.at("error").at("data").is_null() ||
+      llvm::none_of(codegen::selectTargets(request.targets),
+                    std::mem_fn(&codegen::Target::runsHere)))
+    return;
+  constexpr int64_t mostSamples = 8;
+  ImportedModel imported(model, specialization);
+  std::unique_ptr<Executable> reference = imported.load(request.threads);
+  DataSet data =
+      (request.calibration.empty() ? generateData(*imported.module, *reference, request.state)
+                                   : openData(*imported.module, request.calibration, request.state))
+          .spread(mostSamples);
+  double floatTime = llvm::sum_of(llvm::make_second_range(profile(*reference, data)));
+  std::unique_ptr<Executable> compiled = artifact.load(request.threads);
+
+  // A layer's kernel is named by its type, its kind and then the layer.
+  std::map<std::string, Json *> layers;
+  for (Json &layer : report.at("layers"))
+    layers[layer.at("name")] = &(layer["ms"] = 0.0);
+  Json time{{"target", compiled->image().target},
+            {"float_ms", floatTime},
+            {"ms", 0.0},
+            {"other_kernels", Json::object()}};
+  for (const auto &[kernel, milliseconds] : profile(*compiled, data)) {
+    auto [kind, rest] = llvm::StringRef(kernel).split(' ');
+    auto layer = kind == "int8" || kind == "float" ? layers.find(rest.split(' ').second.str())
+                                                   : layers.end();
+    Json &own = layer != layers.end() ? *layer->second : time["other_kernels"][kind.str()];
+    for (Json *sum : {&own, &time.at("ms")})
+      *sum = (sum->is_null() ? 0 : sum->get<double>()) + milliseconds;
+  }
+  report["time"] = time;
+}
+
+/// JSON that cannot end the script element which holds it.
+static std::string toScriptText(const Json &data) {
+  std::string text;
+  for (char letter : toText(data))
+    text += letter == '<' ? "\\u003c" : std::string(1, letter);
+  return text;
+}
+
+void itc::explainArtifact(const ReportFolder &folder, const Compilation &compilation,
+                          const Artifact &artifact, Json report, const Curve &curve) {
+  const Request &request = compilation.request;
+  report["model"] = compilation.model.filename().string();
+  report["error"]["is_budget"] = request.hasErrorBudget();
+  report["curve"] = {{"anchored", curve.isAnchored}, {"points", Json::array()}};
+  for (auto [bytes, error] : curve.points)
+    report["curve"]["points"].push_back({{"bytes", bytes}, {"error", error}});
+  addTimes(report, compilation, artifact);
+  folder.write("report.json", report);
+
+  double before = report.at("original_bytes"), after = report.at("artifact_bytes");
+  folder.write(
+      "quantization_info.json",
+      {{"original_model", compilation.model.string()},
+       {"quantization_type",
+        request.bits == 0 ? "adaptive" : cat(request.bits > 8 ? "float" : "int", request.bits)},
+       {"original_size_mb", before / 1e6},
+       {"quantized_size_mb", after / 1e6},
+       {"compression_ratio", before / after}});
+
+  constexpr std::string_view mark = "REPORT_JSON";
+  folder.writeText("report.html",
+                   std::string(page).replace(page.find(mark), mark.size(), toScriptText(report)));
+}

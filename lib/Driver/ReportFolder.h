@@ -1,0 +1,32 @@
+//===- ReportFolder.h - The folder that --report names --------------------===//
+
+#pragma once
+
+#include "Json.h"
+#include "itc/Support/Error.h"
+#include "itc/Support/PendingOutput.h"
+
+namespace itc {
+
+/// Files that appear together, on `commit`. The folder's other files stay.
+class ReportFolder {
+public:
+  explicit ReportFolder(const Path &folder) : pending(folder) {
+    if (std::filesystem::exists(folder) && !std::filesystem::is_directory(folder))
+      fail("cannot write a report to ", folder.string(), ": it is not a folder");
+    std::filesystem::create_directory(pending.path());
+  }
+
+  void writeText(const std::string &name, const std::string &text) const {
+    sys::writeFile(pending.path() / name, std::as_bytes(std::span(text)));
+  }
+  void write(const std::string &name, const Json &content) const {
+    writeText(name, toText(content, /*indent=*/1) + "\n");
+  }
+  void commit() { pending.commit(); }
+
+private:
+  PendingOutput pending;
+};
+
+} // namespace itc

@@ -1,0 +1,180 @@
+//===- TensorComparison.cpp - Two models, tensor by tensor ----------------===//
+//
+// An artifact's kernels fuse most tensors away. So its layers are put back into the model
+// that it was compiled from, which then runs the same arithmetic and shows its tensors.
+//
+//===----------------------------------------------------------------------===//
+
+#include "TensorComparison.h"
+
+#include "Explorer.h"
+#include "itc/Codegen/Storage.h"
+
+#include <fstream>
+
+using namespace itc;
+using namespace mlir;
+
+TensorComparison::TensorComparison(const Path &model, const Path &other,
+                                   const Specialization &specialization, Extents inputOrder,
+                                   TensorMetrics metrics, int threads)
+    : model(model), other(other), entry(specialization.entry), inputOrder(std::move(inputOrder)),
+      metrics(std::move(metrics)), pool(threads), reference(model, specialization) {
+  if (isModelFile(other)) {
+    candidate.emplace(other, specialization);
+    compareWeights(candidate->weightsLike(reference));
+  } else {
+    restoreArtifact(specialization);
+  }
+  referenceCode = reference.load(threads);
+  referenceContext.emplace(*referenceCode);
+  if (candidate) {
+    candidateCode = candidate->load(threads);
+    candidateContext.emplace(*candidateCode);
+  }
+}
+
+void TensorComparison::restoreArtifact(const Specialization &specialization) {
+  StoredLayers stored = codegen::readStorage(Artifact::open(other), pool);
+  if (!reference.matches(stored)) {
+    warning = cat(other.string(), " has other layers than ", model.string(),
+                  ", so only inputs and outputs are compared; give the model and the flags that it "
+                  "was compiled from");
+    return;
+  }
+  compareWeights(stored);
+  twins = reference.addTwins(stored);
+  candidate.emplace(model, specialization);
+  inPlace = candidate->showLayers();
+  candidate->become(stored);
+  std::iota(inputOrder.begin(), inputOrder.end(), 0);
+}
+
+void TensorComparison::compareWeights(const StoredLayers &stored) {
+  for (mir::LayerOpInterface layer : mir::layersOf(*reference.module))
+    if (auto found = stored.find(layer.getLayerName().str()); found != stored.end())
+      compare({{&constants[reference.weightNameOf(layer)], layer.lookupWeight().getTensor(),
+                found->second.effectiveWeight(isa<mir::EmbeddingOp>(layer))}});
+}
+
+void TensorComparison::compare(std::vector<Pair> pairs, bool withCustomMetrics) {
+  std::erase_if(pairs, [](const Pair &pair) {
+    return pair.reference.size() == 0 || pair.reference.shape() != pair.candidate.shape();
+  });
+  pool.forEach(std::ssize(pairs), [&](int64_t index) {
+    auto &[sums, before, after] = pairs[index];
+    TensorDistance distance(before, after);
+    sums->figures.resize(distance.figures.size() + metrics.size());
+    std::ranges::transform(distance.figures, sums->figures, sums->figures.begin(), std::plus());
+    sums->noise += distance.noise;
+    sums->signal += distance.signal;
+    ++sums->count;
+  });
+  for (auto &[sums, before, after] : withCustomMetrics ? std::span(pairs) : std::span<Pair>())
+    for (auto [index, metric] : llvm::enumerate(metrics))
+      sums->figures[distanceNames.size() + index] += metric.second(before, after);
+}
+
+void TensorComparison::addStep(const Sample &sample, const std::vector<Tensor> &given,
+                               const std::vector<Tensor> &before,
+                               const std::vector<Tensor> &after) {
+  const EntryPoint &signature = referenceCode->program().entryPoints.front();
+  std::vector<Pair> named, layers;
+  for (auto [index, input] : llvm::enumerate(signature.inputs))
+    named.push_back({&inputs[input.name], sample[index], given[index]});
+  for (size_t index = 0; index < reference.outputCount; ++index)
+    named.push_back(
+        {&outputs[signature.outputs[index].name], before[index], given[sample.size() + index]});
+  for (const auto &[name, position] : reference.positions)
+    if (candidate && candidate->positions.contains(name) && !outputs.contains(name))
+      named.push_back({&intermediates[name], before[position], after[candidate->positions[name]]});
+  for (const auto &[name, position] : twins) {
+    layers.push_back({&ownErrors[name], before[position], before[position + 1]});
+    layers.push_back({&totalErrors[name], before[position], after[inPlace.at(name)]});
+  }
+  compare(std::move(named));
+  compare(std::move(layers), /*withCustomMetrics=*/false);
+}
+
+void TensorComparison::add(const Stream &stream, const Recording &calls) {
+  auto call = calls.begin();
+  stream.play([&](const Sample &sample) {
+    std::vector<Tensor> before = referenceContext->run(sample), after;
+    // With state, the other model has inputs of its own.
+    Sample theirs(call->begin(), call->begin() + std::ssize(sample));
+    if (candidate)
+      after = candidateContext->run(permuted(theirs, inputOrder));
+    addStep(sample, *call++, before, after);
+    return before;
+  });
+}
+
+Json TensorComparison::rankLayers() const {
+  std::vector<std::pair<double, std::string>> ranked;
+  for (const auto &[name, own] : ownErrors)
+    if (own.signal > 0)
+      ranked.emplace_back(-own.relative(), name);
+  std::ranges::sort(ranked);
+  Json layers = Json::array();
+  for (const auto &[negated, name] : ranked) {
+    double total = totalErrors.at(name).relative();
+    layers.push_back(
+        {{"name", name},
+         {"own_error", -negated},
+         {"inherited_error", std::sqrt(std::max(total * total - negated * negated, 0.0))},
+         {"total_error", total}});
+  }
+  return layers;
+}
+
+std::vector<std::string> TensorComparison::fusedTensors() const {
+  std::vector<std::string> fused = reference.names.tensors;
+  std::erase_if(fused, [&](const std::string &name) {
+    return intermediates.contains(name) || outputs.contains(name);
+  });
+  return fused;
+}
+
+Json TensorComparison::describe(const Group &group) const {
+  std::vector<std::string> keys(distanceNames.begin(), distanceNames.end());
+  llvm::append_range(keys, llvm::make_first_range(metrics));
+  Json described = Json::object();
+  for (const auto &[name, sums] : group)
+    for (auto [key, sum] : llvm::zip(keys, sums.figures))
+      described[name][key] = sum / sums.count;
+  return described;
+}
+
+void TensorComparison::write(const ReportFolder &folder, const Path &earlier) const {
+  std::string stem = other.stem().string(), file = stem + "_comparison_result.json";
+  // The sections of a model's other entry points stay.
+  Json result = entry.empty() ? Json() : Json::parse(std::ifstream(earlier / file), nullptr, false);
+  if (!result.is_object())
+    result = Json::object();
+  auto bytes = static_cast<int64_t>(std::filesystem::file_size(model));
+  int64_t saved = bytes - static_cast<int64_t>(std::filesystem::file_size(other));
+  result["reduced_size_bytes"] = saved;
+  result["reduced_size_percentage"] = 100 * static_cast<double>(saved) / static_cast<double>(bytes);
+  const Json section{{"input_tensors", describe(inputs)},
+                     {"output_tensors", describe(outputs)},
+                     {"constant_tensors", describe(constants)},
+                     {"intermediate_tensors", describe(intermediates)}};
+  result[entry.empty() ? "main" : entry] = section;
+  folder.write(file, result);
+
+  Json overlays = Json::object();
+  for (const Json &group : section)
+    for (const auto &[tensor, figures] : group.items())
+      for (const auto &[metric, value] : figures.items())
+        overlays[metric][tensor] = value;
+  for (const Json &layer : rankLayers())
+    overlays["own_error"][explorer::idOfLayer(layer.at("name"))] = layer.at("own_error");
+  if (!entry.empty())
+    stem += "_" + Path(entry).filename().string();
+  folder.write(stem + "_graph.json", reference.graph);
+  for (const auto &[metric, values] : overlays.items())
+    folder.write(
+        cat(stem, "_comparison_result_me_input_", Path(metric).filename().string(), ".json"),
+        explorer::describeOverlay(metric, values,
+                                  metric == "snr" || metric == "cosine_similarity"));
+}

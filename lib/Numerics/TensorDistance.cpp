@@ -1,0 +1,40 @@
+//===- TensorDistance.cpp - How far one tensor is from another ------------===//
+
+#include "itc/Numerics/TensorDistance.h"
+
+#include <Eigen/Core>
+
+using namespace itc;
+using Eigen::ArrayXf;
+
+static constexpr float tiny = 1e-9F, huge = 1e9F;
+
+static ArrayXf finiteValues(const Tensor &tensor) {
+  Tensor floats = tensor.cast(ElementType::F32);
+  return Eigen::Map<ArrayXf>(floats.values<float>().data(), floats.size())
+      .unaryExpr([](float value) {
+        return std::isnan(value) ? tiny : std::isinf(value) ? std::copysign(huge, value) : value;
+      });
+}
+
+/// With an even count, the mean of the middle two.
+static double exactMedian(ArrayXf values) {
+  auto middle = values.begin() + values.size() / 2;
+  std::nth_element(values.begin(), middle, values.end());
+  return values.size() % 2 == 1 ? *middle
+                                : (double{*middle} + *std::max_element(values.begin(), middle)) / 2;
+}
+
+TensorDistance::TensorDistance(const Tensor &reference, const Tensor &candidate) {
+  ArrayXf before = finiteValues(reference), after = finiteValues(candidate);
+  noise = (after.cast<double>() - before.cast<double>()).square().sum();
+  signal = before.cast<double>().square().sum();
+  double other = after.cast<double>().square().sum();
+  double cosine = signal == 0 || other == 0
+                      ? static_cast<double>(signal == other)
+                      : (signal + other - noise) / 2 / std::sqrt(signal) / std::sqrt(other);
+  ArrayXf terms = before.max(0) * ((before.max(0) + tiny).log() - (after.max(0) + tiny).log());
+  auto count = static_cast<double>(before.size());
+  figures = {noise / count, exactMedian((after - before).abs() / (before.abs() + 1e-6F)), cosine,
+             terms.cast<double>().sum(), signal / count / (noise / count + tiny)};
+}
