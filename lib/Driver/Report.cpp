@@ -175,8 +175,9 @@ std::string itc::formatValidation(const std::string &text) {
   auto layers = report.value("layers", std::vector<Json>());
   for (const Json &layer : std::span(layers).first(std::min(layers.size(), mostLayers)))
     facts.push_back(
-        {"layer", cat(cell(layer.at("name")), ": relative error ", cell(layer.at("own_error")),
-                      " of its own, ", cell(layer.at("inherited_error")), " inherited")});
+        {"layer", cat(cell(layer.at("name")), ": alone it causes ", cell(layer.at("own_error")),
+                      "; its result is off by ", cell(layer.at("own_relative")), " of its own and ",
+                      cell(layer.at("inherited_relative")), " inherited")});
   facts.push_back({"verdict", report.at("passed") ? "passed" : "failed"});
   std::ostringstream out;
   printTable(out, figures);

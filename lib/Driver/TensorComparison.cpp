@@ -9,6 +9,7 @@
 
 #include "Explorer.h"
 #include "itc/Codegen/Storage.h"
+#include "itc/Support/Progress.h"
 
 #include <fstream>
 
@@ -26,12 +27,9 @@ TensorComparison::TensorComparison(const Path &model, const Path &other,
   } else {
     restoreArtifact(specialization);
   }
-  referenceCode = reference.load(threads);
-  referenceContext.emplace(*referenceCode);
-  if (candidate) {
-    candidateCode = candidate->load(threads);
-    candidateContext.emplace(*candidateCode);
-  }
+  reference.load(threads);
+  if (candidate)
+    candidate->load(threads);
 }
 
 void TensorComparison::restoreArtifact(const Specialization &specialization) {
@@ -57,28 +55,38 @@ void TensorComparison::compareWeights(const StoredLayers &stored) {
                 found->second.effectiveWeight(isa<mir::EmbeddingOp>(layer))}});
 }
 
-void TensorComparison::compare(std::vector<Pair> pairs, bool withCustomMetrics) {
+void TensorComparison::compare(std::vector<Pair> pairs) {
   std::erase_if(pairs, [](const Pair &pair) {
     return pair.reference.size() == 0 || pair.reference.shape() != pair.candidate.shape();
   });
   pool.forEach(std::ssize(pairs), [&](int64_t index) {
     auto &[sums, before, after] = pairs[index];
-    TensorDistance distance(before, after);
-    sums->figures.resize(distance.figures.size() + metrics.size());
-    std::ranges::transform(distance.figures, sums->figures, sums->figures.begin(), std::plus());
-    sums->noise += distance.noise;
-    sums->signal += distance.signal;
+    sums->figures.resize(distanceNames.size() + metrics.size());
+    std::ranges::transform(measureDistances(before, after), sums->figures, sums->figures.begin(),
+                           std::plus());
+
     ++sums->count;
   });
-  for (auto &[sums, before, after] : withCustomMetrics ? std::span(pairs) : std::span<Pair>())
+  for (auto &[sums, before, after] : pairs)
     for (auto [index, metric] : llvm::enumerate(metrics))
       sums->figures[distanceNames.size() + index] += metric.second(before, after);
+}
+
+void TensorComparison::addNoise(const std::vector<Pair> &pairs) {
+  pool.forEach(std::ssize(pairs), [&](int64_t index) {
+    const auto &[sums, before, after] = pairs[index];
+    if (before.shape() != after.shape())
+      return;
+    auto [noise, signal] = noiseAndSignal(before, after);
+    sums->noise += noise;
+    sums->signal += signal;
+  });
 }
 
 void TensorComparison::addStep(const Sample &sample, const std::vector<Tensor> &given,
                                const std::vector<Tensor> &before,
                                const std::vector<Tensor> &after) {
-  const EntryPoint &signature = referenceCode->program().entryPoints.front();
+  const EntryPoint &signature = reference.signature();
   std::vector<Pair> named, layers;
   for (auto [index, input] : llvm::enumerate(signature.inputs))
     named.push_back({&inputs[input.name], sample[index], given[index]});
@@ -89,40 +97,62 @@ void TensorComparison::addStep(const Sample &sample, const std::vector<Tensor> &
     if (candidate && candidate->positions.contains(name) && !outputs.contains(name))
       named.push_back({&intermediates[name], before[position], after[candidate->positions[name]]});
   for (const auto &[name, position] : twins) {
-    layers.push_back({&ownErrors[name], before[position], before[position + 1]});
-    layers.push_back({&totalErrors[name], before[position], after[inPlace.at(name)]});
+    layers.push_back({&ownNoise[name], before[position], before[position + 1]});
+    layers.push_back({&totalNoise[name], before[position], after[inPlace.at(name)]});
   }
   compare(std::move(named));
-  compare(std::move(layers), /*withCustomMetrics=*/false);
+  addNoise(layers);
 }
 
 void TensorComparison::add(const Stream &stream, const Recording &calls) {
   auto call = calls.begin();
   stream.play([&](const Sample &sample) {
-    std::vector<Tensor> before = referenceContext->run(sample), after;
+    std::vector<Tensor> before = reference(sample), after;
     // With state, the other model has inputs of its own.
     Sample theirs(call->begin(), call->begin() + std::ssize(sample));
     if (candidate)
-      after = candidateContext->run(permuted(theirs, inputOrder));
+      after = (*candidate)(permuted(theirs, inputOrder));
     addStep(sample, *call++, before, after);
     return before;
   });
 }
 
+void TensorComparison::blameLayers(const DataSet &data, const Judge &blank, size_t output) {
+  std::vector<Judge> judges(twins.size(), blank);
+  Runner outputsOnly = [&](const Sample &sample) {
+    std::vector<Tensor> results = reference(sample);
+    results.resize(reference.outputCount);
+    return results;
+  };
+  Progress progress("blaming layers", data.size());
+  data.forEach([&](int64_t, const Stream &stream) {
+    reference.chooseTwin(0);
+    Recording expected = stream.record(outputsOnly);
+    for (auto [judge, twin] : llvm::zip(judges, twins)) {
+      reference.chooseTwin(twin.second);
+      judge.add(stream, expected, outputsOnly);
+    }
+    progress.advance();
+  });
+  for (auto [judge, twin] : llvm::zip(judges, twins)) {
+    const ErrorSum &sum = judge.outputs()[output];
+    ownErrors[twin.first] = sum.criterion.fromAdditive(sum.mean());
+  }
+}
+
 Json TensorComparison::rankLayers() const {
-  std::vector<std::pair<double, std::string>> ranked;
-  for (const auto &[name, own] : ownErrors)
-    if (own.signal > 0)
-      ranked.emplace_back(-own.relative(), name);
-  std::ranges::sort(ranked);
+  std::vector<std::pair<std::string, double>> ranked(ownErrors.begin(), ownErrors.end());
+  std::ranges::sort(ranked, {}, [](const auto &layer) {
+    return std::pair(std::isnan(layer.second) ? -HUGE_VAL : -layer.second, layer.first);
+  });
   Json layers = Json::array();
-  for (const auto &[negated, name] : ranked) {
-    double total = totalErrors.at(name).relative();
-    layers.push_back(
-        {{"name", name},
-         {"own_error", -negated},
-         {"inherited_error", std::sqrt(std::max(total * total - negated * negated, 0.0))},
-         {"total_error", total}});
+  for (const auto &[name, error] : ranked) {
+    double own = ownNoise.at(name).relative(), total = totalNoise.at(name).relative();
+    layers.push_back({{"name", name},
+                      {"own_error", error},
+                      {"own_relative", own},
+                      {"inherited_relative", std::sqrt(std::max(total * total - own * own, 0.0))},
+                      {"total_relative", total}});
   }
   return layers;
 }

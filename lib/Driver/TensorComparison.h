@@ -4,6 +4,7 @@
 
 #include "ReportFolder.h"
 #include "Traced.h"
+#include "itc/Compression/Judge.h"
 #include "itc/Driver/Driver.h"
 #include "itc/Numerics/TensorDistance.h"
 #include "itc/Support/DataSet.h"
@@ -20,6 +21,10 @@ public:
   /// Runs both through a stream. Each of `calls` is the inputs that `other` itself got at a step,
   /// and then the outputs that it gave, in `model`'s order.
   void add(const Stream &stream, const Recording &calls);
+
+  /// Measures what each layer alone does to one of the outputs of `blank`, a judge that has seen
+  /// none yet. No stream may be added afterwards.
+  void blameLayers(const DataSet &data, const Judge &blank, size_t output);
 
   /// The layers, from the largest error of their own down.
   Json rankLayers() const;
@@ -46,7 +51,8 @@ private:
 
   void restoreArtifact(const Specialization &specialization);
   void compareWeights(const StoredLayers &stored);
-  void compare(std::vector<Pair> pairs, bool withCustomMetrics = true);
+  void compare(std::vector<Pair> pairs);
+  void addNoise(const std::vector<Pair> &pairs);
   void addStep(const Sample &sample, const std::vector<Tensor> &given,
                const std::vector<Tensor> &before, const std::vector<Tensor> &after);
   Json describe(const Group &group) const;
@@ -58,11 +64,11 @@ private:
   ThreadPool pool;
   TracedModel reference;
   std::optional<TracedModel> candidate;
-  std::unique_ptr<Executable> referenceCode, candidateCode;
-  std::optional<Context> referenceContext, candidateContext;
+
   /// The positions of each layer's float result, with its twin's next, and of the candidate's.
   std::map<std::string, size_t> twins, inPlace;
-  Group inputs, outputs, constants, intermediates, ownErrors, totalErrors;
+  Group inputs, outputs, constants, intermediates, ownNoise, totalNoise;
+  std::map<std::string, double> ownErrors;
 };
 
 } // namespace itc

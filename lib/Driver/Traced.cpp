@@ -3,9 +3,10 @@
 #include "Traced.h"
 
 #include "Explorer.h"
-#include "itc/Codegen/Backend.h"
+
 #include "itc/Compression/Rewriting.h"
 #include "itc/Conversion/Passes.h"
+#include "itc/Dialect/MIR/IR/MapBuilder.h"
 #include "itc/Frontend/Import.h"
 
 using namespace itc;
@@ -87,11 +88,21 @@ std::map<std::string, size_t> TracedModel::addTwins(const StoredLayers &stored) 
   func::FuncOp function = hir::getMainFunction(*module);
   SymbolTable symbols(*module);
   std::map<std::string, size_t> pairs;
+  auto builder = mir::ExprBuilder::atBlockBegin(function.getLoc(), &function.front());
+  auto chosen = mir::ConstantOp::create(builder, Tensor(ElementType::I64, {1}));
+  chosen.setVariable("choice");
+  choice = codegen::Constant::of(chosen);
   for (auto layer : llvm::to_vector(function.front().getOps<mir::LayerOpInterface>())) {
     std::string name = layer.getLayerName().str();
     auto twin = cast<mir::LayerOpInterface>(OpBuilder(layer).clone(*layer));
     StringAttr weight = symbols.insert(layer.lookupWeight().clone(), Block::iterator(function));
     twin->setAttr("weight", FlatSymbolRefAttr::get(weight));
+    builder.setInsertionPointAfter(layer);
+    size_t position = function.getNumResults();
+    Value either = mir::buildMap(
+        builder, hir::typeOf(layer.getOutput()), {chosen, twin.getOutput(), layer.getOutput()},
+        [&](mir::Exprs in) { return select(equal(in[0], position), in[1], in[2]); });
+    layer.getOutput().replaceAllUsesExcept(either, either.getDefiningOp());
     pairs[name] = addResult(layer.getOutput());
     addResult(twin.getOutput());
     rewrite(twin, stored.at(name), /*sharesInput=*/false);
@@ -99,7 +110,15 @@ std::map<std::string, size_t> TracedModel::addTwins(const StoredLayers &stored) 
   return pairs;
 }
 
-std::unique_ptr<Executable> TracedModel::load(int threads) const {
+void TracedModel::load(int threads) {
   ThreadPool pool(threads);
-  return codegen::loadOnHost(*module, pool);
+  compiled = codegen::Backend(codegen::selectTargets({"host"}), pool).compile(*module);
+  executable = compiled.load(threads);
+  calls.emplace(*executable);
+}
+
+void TracedModel::chooseTwin(size_t position) {
+  if (std::optional<int64_t> index = compiled.find(choice))
+    executable->replaceConstant(*index,
+                                Tensor::fromValues(ElementType::I64, {1}, std::array{position}));
 }

@@ -4,9 +4,10 @@
 
 #include "Json.h"
 #include "Loading.h"
+#include "itc/Codegen/Backend.h"
 #include "itc/Dialect/HIR/IR/SourceNames.h"
-#include "itc/Dialect/MIR/IR/MIROps.h"
 #include "itc/Numerics/StoredLayer.h"
+#include "itc/Support/Stream.h"
 
 namespace itc {
 
@@ -31,9 +32,15 @@ public:
   void become(const StoredLayers &stored);
   /// Also runs each stored layer, outside branches and loops, on the float layer's input.
   /// Returns, for each one's name, the position of the float result; the stored one's follows.
+  /// The model goes on with the float result, unless `chooseTwin` says otherwise.
   std::map<std::string, size_t> addTwins(const StoredLayers &stored);
 
-  std::unique_ptr<Executable> load(int threads) const;
+  /// Compiles the model as it is now.
+  void load(int threads);
+  const EntryPoint &signature() const { return executable->program().entryPoints.front(); }
+  std::vector<Tensor> operator()(const Sample &sample) { return calls->run(sample); }
+  /// Makes the model go on with the twin of the layer at that position, and with no other.
+  void chooseTwin(size_t position);
 
   std::unique_ptr<mlir::MLIRContext> context = createContext();
   mlir::OwningOpRef<mlir::ModuleOp> module;
@@ -46,6 +53,11 @@ public:
 
 private:
   size_t addResult(mlir::Value value);
+
+  codegen::Constant choice;
+  codegen::CompiledModel compiled;
+  std::unique_ptr<Executable> executable;
+  std::optional<Context> calls;
 };
 
 } // namespace itc

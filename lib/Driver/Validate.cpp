@@ -140,7 +140,8 @@ std::string itc::validateModel(const Path &model, const Path &other, const Valid
                      correspond(ours.outputs, theirs.outputs, "outputs"));
   });
 
-  Judge judge(*imported.module, request);
+  const Judge blank(*imported.module, request);
+  Judge judge = blank;
   DataSet data = validation.data.empty()
                      ? generateData(*imported.module, *reference, request.state)
                      : openData(*imported.module, validation.data, request.state);
@@ -189,6 +190,13 @@ std::string itc::validateModel(const Path &model, const Path &other, const Valid
     addAccuracy(report, figures.front(), gates.maxAccuracyDrop);
   report["passed"] = report["failures"].empty();
   if (tensors) {
+    constexpr size_t mostBlamed = 16;
+    DataSet worst;
+    for (auto [index, error] : judge.worst().worstSamples(mostBlamed))
+      worst.entries.push_back(data.entries[index]);
+    if (worst.size() == 0)
+      worst = data.spread(1);
+    tensors->blameLayers(worst, blank, &judge.worst() - judge.outputs().data());
     report["layers"] = tensors->rankLayers();
     report["fused_tensors"] = tensors->fusedTensors();
     if (!tensors->warning.empty())

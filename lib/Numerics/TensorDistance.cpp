@@ -9,12 +9,22 @@ using Eigen::ArrayXf;
 
 static constexpr float tiny = 1e-9F, huge = 1e9F;
 
+static Eigen::Map<ArrayXf> arrayOf(const Tensor &floats) {
+  return {floats.values<float>().data(), floats.size()};
+}
+
+static double sumOfSquares(const auto &values) {
+  return values.template cast<double>().square().sum();
+}
+
+std::pair<double, double> itc::noiseAndSignal(const Tensor &reference, const Tensor &candidate) {
+  return {sumOfSquares(arrayOf(candidate) - arrayOf(reference)), sumOfSquares(arrayOf(reference))};
+}
+
 static ArrayXf finiteValues(const Tensor &tensor) {
-  Tensor floats = tensor.cast(ElementType::F32);
-  return Eigen::Map<ArrayXf>(floats.values<float>().data(), floats.size())
-      .unaryExpr([](float value) {
-        return std::isnan(value) ? tiny : std::isinf(value) ? std::copysign(huge, value) : value;
-      });
+  return arrayOf(tensor.cast(ElementType::F32)).unaryExpr([](float value) {
+    return std::isnan(value) ? tiny : std::isinf(value) ? std::copysign(huge, value) : value;
+  });
 }
 
 /// With an even count, the mean of the middle two.
@@ -25,16 +35,16 @@ static double exactMedian(ArrayXf values) {
                                 : (double{*middle} + *std::max_element(values.begin(), middle)) / 2;
 }
 
-TensorDistance::TensorDistance(const Tensor &reference, const Tensor &candidate) {
+std::array<double, distanceNames.size()> itc::measureDistances(const Tensor &reference,
+                                                               const Tensor &candidate) {
   ArrayXf before = finiteValues(reference), after = finiteValues(candidate);
-  noise = (after.cast<double>() - before.cast<double>()).square().sum();
-  signal = before.cast<double>().square().sum();
-  double other = after.cast<double>().square().sum();
+  double noise = sumOfSquares(after - before), signal = sumOfSquares(before),
+         other = sumOfSquares(after);
   double cosine = signal == 0 || other == 0
                       ? static_cast<double>(signal == other)
                       : (signal + other - noise) / 2 / std::sqrt(signal) / std::sqrt(other);
-  ArrayXf terms = before.max(0) * ((before.max(0) + tiny).log() - (after.max(0) + tiny).log());
+  ArrayXf terms = before.max(0) * ((before.max(0) + tiny) / (after.max(0) + tiny)).log();
   auto count = static_cast<double>(before.size());
-  figures = {noise / count, exactMedian((after - before).abs() / (before.abs() + 1e-6F)), cosine,
-             terms.cast<double>().sum(), signal / count / (noise / count + tiny)};
+  return {noise / count, exactMedian((after - before).abs() / (before.abs() + 1e-6F)), cosine,
+          terms.cast<double>().sum(), signal / count / (noise / count + tiny)};
 }

@@ -107,10 +107,23 @@ def test_a_layers_own_error_is_told_from_what_it_inherits(model, data, guilty):
     compile_model(model, "--calibration", data, "--bits", 8, "--layer", f"{guilty}=2")
     layers = validate(model, "model.itc", "--data", data, "--report", "report", status=1)["layers"]
     assert layers[0]["name"] == guilty
-    assert layers[0]["own_error"] > 5 * layers[1]["own_error"]
+    for figure in "own_error", "own_relative":
+        assert layers[0][figure] > 5 * max(layer[figure] for layer in layers[1:])
     for layer in layers:
         is_later = LAYERS.index(layer["name"]) > LAYERS.index(guilty)
-        assert (layer["inherited_error"] > 0.08) == is_later
+        assert (layer["inherited_relative"] > 0.08) == is_later
+
+
+def test_layers_are_ranked_by_what_they_do_to_the_output(normal):
+    text = """(float[B,64] x) => (float[B,64] y) {
+        loud = MatMul(x, A) quiet = MatMul(x, Q) t = Tanh(quiet) s = Mul(t, S) y = Add(loud, s) }"""
+    model = write_model(text, A=normal(64, 64), Q=normal(64, 64) / 8, S=np.float32(0.01))
+    compile_model(model, "--bits", 6, "--layer", "quiet=2")
+    report = validate(model, "model.itc", "--generated", "--report", "report", "--max-error", 1)
+    loud, quiet = report["layers"]
+    assert (loud["name"], quiet["name"]) == ("loud", "quiet")
+    assert quiet["own_relative"] > 5 * loud["own_relative"]
+    assert loud["own_error"] == pytest.approx(report["outputs"]["y"]["error"], rel=0.15)
 
 
 def test_a_factored_embedding_is_rebuilt(normal):

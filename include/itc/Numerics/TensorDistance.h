@@ -13,14 +13,12 @@ namespace itc {
 inline constexpr std::array distanceNames{"mse", "median_diff_ratio", "cosine_similarity",
                                           "kl_divergence", "snr"};
 
-struct TensorDistance {
-  /// The tensors have one size, which is not 0. NaN counts as 1e-9, and infinity as 1e9.
-  TensorDistance(const Tensor &reference, const Tensor &candidate);
+/// The figures, in the order of their names. The tensors have one size, which is not 0. NaN counts
+/// as 1e-9, and infinity as 1e9.
+std::array<double, distanceNames.size()> measureDistances(const Tensor &reference,
+                                                          const Tensor &candidate);
 
-  /// In the order of `distanceNames`.
-  std::array<double, distanceNames.size()> figures;
-  /// The sums of the squared differences, and of the reference's squares.
-  double noise = 0, signal = 0;
-};
+/// The sums of the squared differences, and of the reference's squares, for `f32` tensors.
+std::pair<double, double> noiseAndSignal(const Tensor &reference, const Tensor &candidate);
 
 } // namespace itc

@@ -2,7 +2,8 @@
 
 const byId = (id) => document.getElementById(id);
 const report = JSON.parse(byId("report").textContent);
-const layers = report.layers.map((layer, index) => ({ ...layer, position: index + 1 }));
+const prefix = sharedPrefix(report.layers.map((layer) => layer.name));
+const layers = report.layers.map((layer, index) => ({ ...layer, name: layer.name.slice(prefix.length), position: index + 1 }));
 const worst = report.error.outputs.reduce((a, b) => (a && a.value / a.limit >= b.value / b.limit ? a : b), null);
 
 const classes = ["critical", "important", "moderate", "redundant"];
@@ -12,6 +13,13 @@ const size = (bytes) => (bytes < 1e6 ? `${number(bytes / 1e3)} kB` : `${number(b
 const metricName = (metric) => (metric === "kl" ? "KL" : `${metric} error`);
 const times = (ratio, more, less) => (ratio >= 1 ? `${number(ratio, 2)}× ${more}` : `${number(1 / ratio, 2)}× ${less}`);
 const bytesOf = (layer) => (layer.stored_bits * layer.weights) / 8;
+
+/** The modules, such as `model.encoder.`, that all of the names start with. */
+function sharedPrefix(names) {
+  let shared = names[0]?.match(/^.*\./s)?.[0] ?? "";
+  while (!names.every((name) => name.startsWith(shared))) shared = shared.replace(/[^.]*\.$/, "");
+  return shared;
+}
 
 function showVerdict() {
   const { time, error } = report;
@@ -58,7 +66,7 @@ function showCurve() {
   }
   const [cx, cy] = [x(report.artifact_bytes), y(worst.value)];
   add("circle", { class: "strong", cx, cy, r: 5 });
-  add("text", { class: "strong", x: cx + 9, y: cy - 7 }, "this artifact");
+  add("text", { class: "strong", x: cx - 9, y: cy + 16, "text-anchor": "end" }, "this artifact");
   byId("curve-note").textContent = anchored
     ? "The line is predicted, and scaled to pass through the measured point."
     : "The line is predicted for the IDM's allocation. The point is measured.";
@@ -108,7 +116,7 @@ function showShares() {
 function showTable() {
   const exact = (value) => value.toLocaleString("en");
   const columns = [
-    ["position", "#", exact], ["name", "Layer", String, "text long"], ["op", "Op", String, "text"],
+    ["position", "#", exact], ["name", "Layer", String, "text long name"], ["op", "Op", String, "text"],
     ["weights", "Weights", exact], ["entropy", "Entropy"], ["sensitivity", "Sensitivity"],
     ["redundancy", "Redundancy"], ["idm", "IDM"],
     ["class", "Class", (name) => html("span", {}, swatch(name), name), "text"],
@@ -134,6 +142,7 @@ function showTable() {
     });
     return heading;
   });
+  if (prefix) byId("table-note").append(" Every name starts with ", html("code", {}, prefix));
   tHead.append(html("tr", {}, ...headings));
   tBodies[0].append(...rows.values());
 }

@@ -11,21 +11,21 @@ using namespace itc;
 using testing::DoubleNear;
 using testing::ElementsAre;
 
-static TensorDistance distance(const Floats &reference, const Floats &candidate) {
-  return {Tensor::floats(reference), Tensor::floats(candidate)};
+static auto distance(const Floats &reference, const Floats &candidate) {
+  return measureDistances(Tensor::floats(reference), Tensor::floats(candidate));
 }
 
 TEST(TensorDistance, FollowsTheDefinitions) {
-  EXPECT_THAT(distance({3, 4}, {4, 3}).figures,
+  EXPECT_THAT(distance({3, 4}, {4, 3}),
               ElementsAre(1, DoubleNear((1. / 3 + 1. / 4) / 2, 1e-6), DoubleNear(24. / 25, 1e-9),
                           DoubleNear(std::log(4. / 3), 1e-5), DoubleNear(12.5, 1e-6)));
 }
 
 TEST(TensorDistance, ZerosAndNonNumbersGiveFiniteFigures) {
   constexpr size_t cosine = 2;
-  EXPECT_EQ(distance({0, 0}, {0, 0}).figures[cosine], 1);
-  EXPECT_EQ(distance({0, 0}, {0, 1}).figures[cosine], 0);
-  EXPECT_EQ(distance({NAN, -INFINITY}, {1e-9, -1e9}).noise, 0);
+  EXPECT_EQ(distance({0, 0}, {0, 0})[cosine], 1);
+  EXPECT_EQ(distance({0, 0}, {0, 1})[cosine], 0);
+  EXPECT_EQ(distance({NAN, -INFINITY}, {1e-9, -1e9}).front(), 0);
 }
 
 TEST(StoredLayer, EachGroupHasItsOwnGains) {
