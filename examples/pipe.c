@@ -23,10 +23,10 @@ static void require(int holds, const char *message) {
 static void check(itc_status status) { require(status == ITC_OK, itc_last_error()); }
 
 static size_t bytes_of(const itc_tensor *tensor) {
-  static const size_t widths[] = {
-      [ITC_BOOL] = 1,   [ITC_INT8] = 1,    [ITC_UINT8] = 1,   [ITC_INT16] = 2,
-      [ITC_UINT16] = 2, [ITC_INT32] = 4,   [ITC_UINT32] = 4,  [ITC_INT64] = 8,
-      [ITC_UINT64] = 8, [ITC_FLOAT16] = 2, [ITC_FLOAT32] = 4, [ITC_FLOAT64] = 8};
+  static const size_t widths[] = {[ITC_BOOL] = 1,    [ITC_INT8] = 1,    [ITC_UINT8] = 1,
+                                  [ITC_INT16] = 2,   [ITC_UINT16] = 2,  [ITC_INT32] = 4,
+                                  [ITC_UINT32] = 4,  [ITC_INT64] = 8,   [ITC_UINT64] = 8,
+                                  [ITC_FLOAT16] = 2, [ITC_FLOAT32] = 4, [ITC_FLOAT64] = 8};
   size_t bytes = widths[tensor->type];
   for (size_t axis = 0; axis < tensor->rank; ++axis)
     require(!__builtin_mul_overflow(bytes, tensor->shape[axis], &bytes), "the shape is too large");

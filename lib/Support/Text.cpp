@@ -5,6 +5,7 @@
 #include "itc/Support/Error.h"
 
 #include <charconv>
+#include <cmath>
 #include <iconv.h>
 
 using namespace itc;
@@ -36,8 +37,8 @@ std::vector<int64_t> itc::readIds(const Path &path) {
     end = std::min(text.find_first_of(separators, start), text.size());
     // NumPy's `savetxt` and spreadsheets write whole numbers as floats.
     double id = -1;
-    if (std::from_chars(&text[start], &text[end], id).ptr != &text[end] ||
-        !(id >= 0 && id <= INT32_MAX) || id != static_cast<double>(static_cast<int64_t>(id)))
+    bool isNumber = std::from_chars(&text[start], &text[end], id).ptr == &text[end];
+    if (!isNumber || id < 0 || id > INT32_MAX || id != std::floor(id))
       fail(path.string(), ", line ", 1 + std::count(text.data(), &text[start], '\n'),
            ": expected an id, but found '", text.substr(start, std::min(end - start, longestQuote)),
            "'");

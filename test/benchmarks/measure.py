@@ -92,7 +92,7 @@ def latencies(path: Path, threads: int, feeds: list[Feed]) -> list[float]:
     """The median milliseconds of a call from Python, for each feed."""
     medians: list[float] = []
     for feed in feeds:
-        if not medians or path.suffix == ".xml":
+        if not medians or path.suffix not in (".itc", ".onnx"):
             run = load(path, threads, feed)
         for _ in range(WARM_UP_CALLS):
             run(feed)

@@ -11,6 +11,7 @@ import numpy as np
 import onnxruntime
 
 import harness
+import measure
 from workspace import Feed
 
 THREADS = 2
@@ -36,6 +37,14 @@ def make_feed(model: Path) -> Feed:
     return feed
 
 
+def opens(path: Path) -> bool:
+    try:
+        measure.load(path, THREADS)
+    except RuntimeError:
+        return False
+    return True
+
+
 def measure_model(model: Path) -> list[str | float]:
     folder = harness.CACHE / "shipped"
     folder.mkdir(parents=True, exist_ok=True)
@@ -48,14 +57,22 @@ def measure_model(model: Path) -> list[str | float]:
     # A model's suffix picks its engine, and OpenVINO reads ONNX by any name.
     for_openvino = folder / "float.openvino"
     for_openvino.write_bytes(model.read_bytes())
-    times = harness.race([model, for_openvino, exact, default], THREADS, [feed])
+    contenders = [model, for_openvino, exact, default]
+    times = harness.race(
+        [path for path in contenders if harness.alone(opens, path)], THREADS, [feed]
+    )
 
     flags = (default, "--input", data, "--threads", THREADS)
     native = harness.itc("bench", *flags)["results"][0]["inputs"][0]["median_ms"]
     start = time.perf_counter()
     harness.itc("run", *flags, "--output", folder / "output.npz")
     process = 1e3 * (time.perf_counter() - start)
-    return [model.stem, *(each[0] for each in times.values()), native, process]
+    return [
+        model.stem,
+        *(times[path][0] if path in times else "refused" for path in contenders),
+        native,
+        process,
+    ]
 
 
 if __name__ == "__main__":

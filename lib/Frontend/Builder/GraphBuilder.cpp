@@ -146,7 +146,7 @@ static std::pair<bool, size_t> complexityOf(const Dim &dim) {
 Dim GraphBuilder::unify(const Dim &lhs, const Dim &rhs) {
   if (hir::provablyDifferent(lhs, rhs))
     fail("expected equal sizes, but found ", lhs, " and ", rhs);
-  for (auto [lower, upper] : {std::pair{lhs, rhs}, std::pair{rhs, lhs}}) {
+  for (const auto &[lower, upper] : {std::pair{lhs, rhs}, std::pair{rhs, lhs}}) {
     std::string message;
     if (lower.constant())
       message = cat(upper, " is {1}, but must be {0}");

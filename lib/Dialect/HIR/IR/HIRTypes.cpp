@@ -78,6 +78,7 @@ void TensorType::checkShape(const Shape &shape) {
   elementCount(constants);
 }
 
+// NOLINTNEXTLINE(performance-unnecessary-value-param): TableGen declares it so.
 LogicalResult TensorType::verify(function_ref<InFlightDiagnostic()> emitError, Shape shape,
                                  Type elementType) {
   if (!toHostType(elementType))

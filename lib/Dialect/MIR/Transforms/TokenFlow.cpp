@@ -117,6 +117,7 @@ bool Tracer::findPrerequisites(Block &block) {
   };
   need(mask);
   llvm::for_each(factors, need);
+  // NOLINTNEXTLINE(modernize-loop-convert): the list grows.
   for (size_t next = 0; next < needed.size(); ++next) {
     // A `mir.element` must stay below the check of its indices.
     auto map = dyn_cast<MapOp>(needed[next]);
