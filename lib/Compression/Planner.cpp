@@ -50,9 +50,25 @@ double itc::allowedBytes(ModuleOp module, const Request &request) {
                            : bytes;
 }
 
+/// The weights of the convolutions that no other layer comes before. A later layer's range is set
+/// by rare outliers and so has room, but pixels fill theirs.
+static llvm::StringSet<> findStems(ModuleOp module) {
+  llvm::StringSet<> stems;
+  DenseSet<Value> afterLayer;
+  module.walk([&](Operation *op) {
+    bool follows =
+        llvm::any_of(op->getOperands(), [&](Value in) { return afterLayer.contains(in); });
+    if (auto conv = dyn_cast<ConvOp>(op); conv && !follows)
+      stems.insert(conv.getWeight());
+    if (follows || isa<LayerOpInterface>(op))
+      afterLayer.insert_range(op->getResults());
+  });
+  return stems;
+}
+
 Planner::Planner(ModuleOp module, const Request &request, double errorLimit) {
   llvm::StringMap<int> pinned = resolvePins(module, request);
-  llvm::StringSet<> depthwise;
+  llvm::StringSet<> depthwise, stems = findStems(module);
   module.walk([&](ConvOp op) {
     if (op.isDepthwise())
       depthwise.insert(op.getWeight());
@@ -63,6 +79,8 @@ Planner::Planner(ModuleOp module, const Request &request, double errorLimit) {
     constexpr double leastRowsForWords = 4;
     facts.gainsFromWords =
         !depthwise.contains(weight.getName()) && facts.work >= leastRowsForWords * facts.size;
+    facts.needsHeadroom =
+        request.bits == 0 && !request.hasSizeBudget() && stems.contains(weight.getName());
     if (int bits = pinned.lookup(weight.getName()); bits != 0 || request.bits != 0)
       facts.pinnedBits = bits != 0 ? bits : request.bits;
     Tensor tensor = weight.getTensor();

@@ -54,14 +54,17 @@ static StoredLayer constantsFor(LayerOpInterface layer, const Rounded &weight,
   StoredLayer stored{.activationBits = weight.activationBits};
   Floats scales = weight.steps;
   if (use.scheme && (isInteger || weight.statistics.absorbsGains)) {
+    // Sixteen bits can spare two for inputs beyond the calibrated range.
+    float headroom = weight.activationBits == 16 && !use.scheme->perRow ? 4 : 1;
     stored.gains = Tensor::floats(use.scheme->gains);
+    for (float &gain : stored.gains->values<float>())
+      gain /= headroom;
     stored.zeroPoint = use.scheme->zeroPoint;
     if (isInteger && use.scheme->perRow)
       stored.centers = Tensor::floats(use.scheme->centers);
     // A shared weight's inputs each have one gain for all channels.
-    if (!weight.statistics.absorbsGains)
-      for (float &scale : scales)
-        scale /= use.scheme->gains.front();
+    for (float &scale : scales)
+      scale = scale * headroom / (weight.statistics.absorbsGains ? 1 : use.scheme->gains.front());
   }
   stored.scales = Tensor::floats(scales);
   stored.bias = Tensor::floats(correctedBias(layer, weight, use, stored.centers.has_value()));

@@ -110,6 +110,8 @@ static void addShortcuts(std::vector<Shortcut> &shortcuts, size_t index, const L
     integer.activationBits = 16;
     shortcuts.push_back({index, integer, weightCost, wordPrice / layer.work});
   }
+  if (layer.needsHeadroom)
+    return;
   if (!layer.gainsFromWords || bytePrice < wordPrice)
     bytePrice = (weightCost + rounding) / (floatTime - 1);
   integer.activationBits = 8;

@@ -7,6 +7,7 @@ measured when it alone is rounded.
 """
 
 import json
+import subprocess
 from pathlib import Path
 from typing import Any
 
@@ -38,13 +39,18 @@ def curves(workspace: Workspace, layers: list[dict[str, Any]]) -> dict[str, list
         "No sensitivity": [("--ratio", ratio, "--plan", plan) for ratio in RATIOS],
         "One width": [("--bits", bits) for bits in WIDTHS],
     }
-    return {
-        label: [
-            point(harness.compile_model(workspace, "curve", *FLAGS, *flags)[0], workspace)
-            for flags in each
-        ]
-        for label, each in budgets.items()
-    }
+    points: dict[str, list[Point]] = {label: [] for label in budgets}
+    for label, each in budgets.items():
+        for flags in each:
+            try:
+                artifact = harness.compile_model(workspace, "curve", *FLAGS, *flags)[0]
+            except subprocess.CalledProcessError as failure:
+                # Status 1 says that this size would leave the model useless.
+                if failure.returncode != 1:
+                    raise
+            else:
+                points[label].append(point(artifact, workspace))
+    return points
 
 
 def layer_errors(workspace: Workspace, name: str) -> Point:

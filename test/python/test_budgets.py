@@ -159,6 +159,15 @@ def test_the_default_survives_unseen_tokens_in_longer_texts(normal):
     assert relative_error(model, ids=np.arange(1000, 3000).reshape(10, 200)) < 3.7 * 0.02
 
 
+def test_the_default_does_not_clip_pixels_beyond_the_calibrated_range(normal):
+    text = "(float[B,3,16,16] x) => (float[B,24,14,14] y) { y = Conv(x, A) }"
+    model = write_model(text, A=normal(24, 3, 3, 3))
+    pixels = normal(84, 3, 16, 16).clip(-1, 1)
+    report = compile_model(model, "--calibration", write_data(x=pixels[:64]))
+    assert report["layers"][0]["activation_bits"] == 16
+    assert relative_error(model, x=3 * pixels[64:]) < 0.02
+
+
 @pytest.mark.parametrize("contrast", [0.5, 1.5])
 def test_the_default_survives_another_contrast(normal, contrast):
     text = """(float[B,3,16,16] x) => (float[B,24,12,12] y) {

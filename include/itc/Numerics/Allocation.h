@@ -28,6 +28,8 @@ struct LayerFacts {
   double work = 0;
   /// Whether two passes over bytes are faster than one over floats, as they are in a tile.
   bool gainsFromWords = true;
+  /// Whether inputs must have room to outgrow their calibrated range, which bytes cannot spare.
+  bool needsHeadroom = false;
   std::optional<int> pinnedBits;
   /// Whether integers and float16 can hold the weights at all.
   bool isFinite = true, fitsHalf = true;
