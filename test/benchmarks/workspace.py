@@ -33,8 +33,8 @@ class Workspace:
 
     def peers(self, form: str = "") -> list[Path]:
         """The peers with `form` in their name, OpenVINO's first."""
-        paths = sorted((self.folder / "peers").glob(f"*{form}*"))
-        return [path for path in paths if path.suffix in (".onnx", ".xml")]
+        paths = sorted((self.folder / "peers").iterdir())
+        return [path for path in paths if form in path.stem and path.suffix in (".onnx", ".xml")]
 
     def write(self, part: str, feeds: Iterable[tuple[str, Feed]]) -> None:
         """Save named samples as a part, such as "calibration", "test" or "timing"."""
