@@ -76,6 +76,7 @@ def plot_model(name: str, data: Path, above: Any, below: Any) -> None:
     predicted, measured = np.array([layer_errors(workspace, layer["name"]) for layer in layers]).T
     below.loglog(predicted, measured, ".")
     below.axline((predicted.min(),) * 2, (predicted.max(),) * 2, color="grey", linewidth=0.7)
+    below.tick_params(axis="x", which="minor", labelbottom=False)
     below.set(xlabel="a layer's predicted error", ylabel="measured")
     low, middle, high = np.percentile(measured / predicted, [10, 50, 90])
     print(f"\nMeasured over predicted: {middle:.2f}; 80% of layers from {low:.2f} to {high:.2f}")
