@@ -78,6 +78,7 @@ public:
     runPasses(*module, hir::buildSimplifyPipeline);
     mlir::func::FuncOp function = hir::getMainFunction(*module);
     std::vector<Tensor> inputs;
+    inputs.reserve(function.getNumArguments());
     for (size_t index = 0; index < function.getNumArguments(); ++index)
       inputs.push_back(frontend::onnx::readTensorFile(dataFile("input", index)));
     expectOutputs("interpreted", hir::interpret(function, inputs));

@@ -18,7 +18,7 @@ using testing::ThrowsMessage;
 
 constexpr int64_t lowest = std::numeric_limits<int64_t>::min();
 
-Tensor floats(std::vector<float> values) { return Tensor::floats(values); }
+Tensor floats(const std::vector<float> &values) { return Tensor::floats(values); }
 
 Tensor integers(const Extents &values, ElementType type = ElementType::I64) {
   return Tensor::fromValues(type, {std::ssize(values)}, values);
