@@ -18,6 +18,7 @@ import measure
 from workspace import Feed, Workspace
 
 ROOT = Path(__file__).resolve().parents[2]
+BIN = ROOT / "build" / "bin"
 CACHE = ROOT / ".cache" / "bench"
 ROUNDS = 3
 
@@ -76,7 +77,7 @@ def prepare(name: str, data: Path) -> Workspace:
 
 def itc(*arguments: object) -> dict[str, Any]:
     """Run a command, and return its report."""
-    command = [str(part) for part in (ROOT / "build/bin/itc", *arguments, "--json")]
+    command = [str(part) for part in (BIN / "itc", *arguments, "--json")]
     return dict(json.loads(subprocess.run(command, stdout=subprocess.PIPE, check=True).stdout))
 
 
