@@ -8,6 +8,7 @@ itc_library(ITCCodegen MLIR
   Kernels/Attention.cpp
   Kernels/Contraction.cpp
   Kernels/Dots.cpp
+  Kernels/HeadKernel.cpp
   Kernels/Kernels.cpp
   Kernels/Map.cpp
   Kernels/MapEvaluator.cpp
@@ -20,6 +21,7 @@ itc_library(ITCCodegen MLIR
   Kernels/Tile.cpp
   Kernels/Window.cpp
   Kernels/Winograd.cpp
+  Kernels/WordAttention.cpp
   Native.cpp
   Passes.cpp
   Schedule.cpp

@@ -126,6 +126,9 @@ void itc::quantize(ModuleOp module, const Statistics &statistics, ThreadPool &po
       weight.setActivationBits(32);
     progress.advance();
   }
+  // Sixteen bits add little to the error of a model that has bytes anywhere.
+  if (llvm::any_of(weights, [](WeightOp weight) { return weight.getActivationBits() == 8; }))
+    module.walk([](AttentionOp attention) { attention.setWords(true); });
   module.walk([](ConstantOp constant) {
     if (constant->use_empty())
       constant.erase();

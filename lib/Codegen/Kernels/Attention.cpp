@@ -5,129 +5,81 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "Panels.h"
-#include "Polynomials.h"
-
-#include <numbers>
+#include "HeadKernel.h"
 
 using namespace mlir;
 using namespace itc;
 using namespace itc::codegen;
 using namespace itc::mir;
 
-/// Enough queries for packing a head to cost a few percent of a task.
-static constexpr int64_t mostQueriesPerTask = 24 * tileRows;
+/// Fewer queries do not repay rounding the keys and values. Among more keys, too many weights
+/// would round to zero.
+static constexpr int64_t leastQueriesForWords = 160, mostKeysForWords = 8192;
 
-/// Multiplies a tile of rows by `columns` columns of a packed matrix, rounded up to
-/// whole vectors.
-static void multiplyRows(KernelEmitter &emit, Expr rows, const Matrix &lhs, Expr depth,
-                         const Matrix &rhs, Expr columns, const Matrix &product) {
-  int64_t lanes = emit.target.lanes;
-  Expr end = (columns + (lanes - 1)) & -lanes;
-  Expr done = emit.index(0);
-  for (int64_t vectors = mostTileVectors(emit.target); vectors > 0; vectors /= 2) {
-    Expr stop = end - emit.divide(end, vectors * lanes).second;
-    emit.loop(done, stop, vectors * lanes, [&](Expr column) {
-      multiplyFloats(emit, vectors, rows, lhs, depth, {rhs.data + column, rhs.stride},
-                     {product.data + column, product.stride});
-    });
-    done = stop;
-  }
+/// Each block of queries packs its head again, so there are only enough to keep threads busy.
+static Dim blocksOf(const Dim &queries, const Dim &heads) {
+  return itc::min(ceilDiv(queries, 24 * tileRows), ceilDiv(threadCount() * 6, itc::max(heads, 1)));
 }
 
 namespace {
-/// One head of one sequence. The buffers' layouts are `[B, H, S, ...]`, and their addresses
-/// are those of this head.
-struct Head {
+class FloatKernel final : public HeadKernel {
+public:
+  FloatKernel(KernelEmitter &emit, const Head &head) : HeadKernel(emit, head) {
+    declare(keys, roundUp(depth, lanes), keyStride);
+    declare(values, roundUp(head.mostKeys, lanes), featureStride);
+  }
 
-  Buffer query, key, value, output;
-  std::optional<Buffer> mask;
-  float scale;
-  Expr queries, keys;
-  /// A bound on `keys`, for the scratch memory.
-  Dim mostKeys;
+private:
+  void pack() override {
+    const Shape &keyStrides = head.key.layout.strides, &valueStrides = head.value.layout.strides;
+    packMatrix(emit, head.key.data, keyStrides[3], keyStrides[2], emit.size(depth), head.keys,
+               keys.data, keys.stride);
+    packMatrix(emit, head.value.data, valueStrides[2], valueStrides[3], head.keys,
+               emit.size(features), values.data, values.stride);
+  }
+
+  void attend(Expr first, Expr rows) override {
+    multiply({}, rows, {rowOf(head.query, first), emit.size(head.query.layout.strides[2])},
+             emit.size(depth), keys, head.keys, scores);
+    emit.loop(0, rows, 1, [&](Expr row) { emit.store(exponentiate(first, row), factors + row); });
+    multiply({}, rows, scores, head.keys, values, emit.size(features), mixed);
+    storeResults(first, rows, mixed.data.element);
+  }
+
+  /// Turns a row of scores into softmax's numerators, and returns one over their sum.
+  Expr exponentiate(Expr first, Expr row) {
+    Pointer line = scores.row(row);
+    Expr largest = maskScores(first + row, line, [&](Expr key, Expr bias) {
+      return fma(emit.load(line + key, {lanes}), head.scale, bias);
+    });
+    Expr sums = emit.loop(0, head.keys, lanes, emit.splat(0, lanes), [&](Expr key, Exprs sofar) {
+      Expr numerator = numeratorAt(line + key, largest);
+      emit.store(numerator, line + key, {lanes});
+      return ExprList{sofar[0] + numerator};
+    })[0];
+    return 1 / denominatorOf(sums);
+  }
+
+  Matrix keys, values;
 };
 } // namespace
 
-static Matrix rowsOf(Emitter &emit, const Buffer &buffer) {
-  return {buffer.data, emit.size(buffer.layout.strides[2])};
-}
-
-/// Turns a row of scores into softmax's numerators, and returns one over their sum.
-static Expr exponentiate(KernelEmitter &emit, const Head &head, const Pointer &scores, Expr row) {
-  int64_t width = emit.target.lanes;
-  Expr keys = head.keys;
-  Expr lowest = emit.splat(-std::numeric_limits<double>::infinity(), width);
-  Expr largest = emit.strips(keys, width, lowest, [&](Expr key, Lanes lanes, Expr sofar) {
-    Expr bias = 0;
-    if (head.mask) {
-      const Dim &stride = head.mask->layout.strides.back();
-      bias = emit.load(rowsOf(emit, *head.mask).row(row) + key * emit.size(stride), lanes, stride);
-    }
-    Expr score = fma(emit.load(scores + key, {width}), head.scale, bias);
-    if (lanes.mask)
-      score = select({emit, lanes.mask}, score, lowest);
-    emit.store(score, scores + key, {width});
-    return max(score, sofar);
-  });
-  // `max` has let no NaN in, so halving the vector needs no care for one.
-  for (int64_t half = width / 2; half > 0; half /= 2)
-    largest = max(largest, emit.shuffle(largest, largest,
-                                        llvm::map_to_vector(llvm::seq(width), [&](int64_t lane) {
-                                          return lane ^ half;
-                                        })));
-
-  Expr sums = emit.loop(0, keys, width, emit.splat(0, width), [&](Expr key, Exprs sofar) {
-    Expr numerator =
-        emitExp2(emit, (emit.load(scores + key, {width}) - largest) * std::numbers::log2e);
-    emit.store(numerator, scores + key, {width});
-    return ExprList{sofar[0] + numerator};
-  })[0];
-  // The sum is at least 1, unless there are no keys.
-  return 1 / max(1, emit.reduceLanes(vector::CombiningKind::ADD, sums));
-}
-
 /// Computes block `block` of the head's queries, of `blocks` equal ones.
-static void emitHead(KernelEmitter &emit, const Head &head, Expr block, const Dim &blocks) {
-  int64_t lanes = emit.target.lanes;
-  const Dim &depth = head.query.layout.sizes[3], &features = head.value.layout.sizes[3];
-  // Rows that are an odd number of vectors apart do not crowd the cache's sets.
-  Dim keyStride = roundUp(head.mostKeys, 2 * lanes) + lanes;
-  Dim featureStride = roundUp(features, lanes);
-  Dim keyRows = roundUp(depth, lanes), valueRows = roundUp(head.mostKeys, lanes);
-  Matrix packedKeys{
-      emit.scratch((keyRows + tileRows) * keyStride + (valueRows + tileRows) * featureStride),
-      emit.size(keyStride)};
-  Matrix scores{packedKeys.row(emit.size(keyRows)), packedKeys.stride};
-  Matrix packedValues{scores.row(tileRows), emit.size(featureStride)};
-  Matrix mixed{packedValues.row(emit.size(valueRows)), packedValues.stride};
-  const Shape &keyStrides = head.key.layout.strides, &valueStrides = head.value.layout.strides;
-  packMatrix(emit, head.key.data, keyStrides[3], keyStrides[2], emit.size(depth), head.keys,
-             packedKeys.data, packedKeys.stride);
-  packMatrix(emit, head.value.data, valueStrides[2], valueStrides[3], head.keys,
-             emit.size(features), packedValues.data, packedValues.stride);
-
+static void emitHead(KernelEmitter &emit, const Head &head, Expr block, const Dim &blocks,
+                     bool allowsWords) {
   Expr blockRows =
       emit.divide(head.queries + emit.size(blocks * tileRows - 1), blocks * tileRows).first *
       tileRows;
-  Expr end = min((block + 1) * blockRows, head.queries);
-  Matrix queryRows = rowsOf(emit, head.query), outputRows = rowsOf(emit, head.output);
-  Pointer factors = emit.stack(emit.getF32Type(), tileRows);
-  emit.loop(block * blockRows, end, tileRows, [&](Expr first) {
-    Expr rows = min(end - first, tileRows);
-    multiplyRows(emit, rows, {queryRows.row(first), queryRows.stride}, emit.size(depth), packedKeys,
-                 head.keys, scores);
-    emit.loop(0, rows, 1, [&](Expr row) {
-      emit.store(exponentiate(emit, head, scores.row(row), first + row), factors + row);
-    });
-    multiplyRows(emit, rows, scores, head.keys, packedValues, emit.size(features), mixed);
-    emit.loop(0, rows, 1, [&](Expr row) {
-      emit.strips(emit.size(features), lanes, [&](Expr feature, Lanes live) {
-        emit.store(emit.load(mixed.row(row) + feature, {lanes}) * emit.load(factors + row),
-                   outputRows.row(first + row) + feature, live);
-      });
-    });
-  });
+  Expr begin = block * blockRows, end = min(begin + blockRows, head.queries);
+  FloatKernel floats(emit, head);
+  if (!allowsWords || !multipliesWords(emit.target)) {
+    floats.run(emit.scratch(floats.scratchSize()), begin, end);
+    return;
+  }
+  std::unique_ptr<HeadKernel> words = createWordKernel(emit, head);
+  Pointer scratch = emit.scratch(itc::max(floats.scratchSize(), words->scratchSize()));
+  emit.when((head.queries >= leastQueriesForWords) & (head.keys <= mostKeysForWords),
+            [&] { words->run(scratch, begin, end); }, [&] { floats.run(scratch, begin, end); });
 }
 
 /// The buffer of a result, with its heads before its queries.
@@ -139,7 +91,7 @@ static Buffer outputOf(KernelEmitter &emit, Value result) {
 void codegen::emitAttention(KernelEmitter &emit, AttentionOp op) {
   const Shape &sizes = shapeOf(op.getQuery());
   const Dim &keys = shapeOf(op.getKey())[2];
-  Dim blocks = ceilDiv(sizes[2], mostQueriesPerTask);
+  Dim blocks = blocksOf(sizes[2], sizes[0] * sizes[1]);
   ExprList task = emit.tasks({sizes[0] * sizes[1], blocks});
   auto at = [&](const Buffer &buffer) -> Buffer {
     return {buffer.data + emit.offsetOf(buffer.layout, {0, 1}, task[0]), buffer.layout};
@@ -153,13 +105,13 @@ void codegen::emitAttention(KernelEmitter &emit, AttentionOp op) {
             emit.size(sizes[2]),
             emit.size(keys),
             keys};
-  emitHead(emit, head, task[1], blocks);
+  emitHead(emit, head, task[1], blocks, op.getWords());
 }
 
 void codegen::emitPackedAttention(KernelEmitter &emit, PackedAttentionOp op) {
   Buffer mask = emit.buffer(op.getMask()), starts = emit.buffer(op.getStarts());
   Layout plane = mask.layout;
-  Dim blocks = ceilDiv(plane.sizes[1], mostQueriesPerTask);
+  Dim blocks = blocksOf(plane.sizes[1], plane.sizes[0] * shapeOf(op.getQuery())[1]);
   ExprList task = emit.tasks({plane.sizes[0], shapeOf(op.getQuery())[1], blocks});
   auto startOf = [&](Expr sequence) {
     return emit.load(starts.data + sequence * emit.size(starts.layout.strides[0]));
@@ -181,5 +133,5 @@ void codegen::emitPackedAttention(KernelEmitter &emit, PackedAttentionOp op) {
             length,
             length,
             plane.sizes[1]};
-  emitHead(emit, head, task[2], blocks);
+  emitHead(emit, head, task[2], blocks, op.getWords());
 }

@@ -180,10 +180,10 @@ void codegen::emitBatchMatMul(KernelEmitter &emit, BatchMatMulOp op, MapOp epilo
   Pointer sums = emit.stack(emit.getF32Type(), tileRows * width);
   emit.loop(begin, end, tileRows, [&](Expr first) {
     Expr count = min(end - first, tileRows);
-    multiplyFloats(emit, tile.vectors, count,
-                   {input + first * emit.size(lhs.layout.strides[rowAxis]),
-                    emit.size(lhs.layout.strides[rowAxis])},
-                   emit.size(depth), {panel, width}, {sums, width});
+    multiplyMatrices(emit, tile, count,
+                     {input + first * emit.size(lhs.layout.strides[rowAxis]),
+                      emit.size(lhs.layout.strides[rowAxis])},
+                     emit.size(depth), {panel, width}, {sums, width});
     withPiecesOfPanel(emit, column, columns, width, [&](ArrayRef<Piece> pieces) {
       finishTile(emit, {op, epilogue}, task[0] * emit.size(rows) + first, count, column, pieces,
                  [&](Expr row, const Piece &piece) {

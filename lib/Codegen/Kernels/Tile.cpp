@@ -231,16 +231,17 @@ Pointer codegen::stackRowOffsets(Emitter &emit, Expr stride) {
   return offsets;
 }
 
-void codegen::multiplyFloats(KernelEmitter &emit, int64_t vectors, Expr rows, const Matrix &lhs,
-                             Expr depth, const Matrix &rhs, const Matrix &product) {
-  Pointer offsets = stackRowOffsets(emit, lhs.stride);
-  callTile(emit, {.vectors = vectors},
+void codegen::multiplyMatrices(KernelEmitter &emit, const TileKind &kind, Expr rows,
+                               const Matrix &lhs, Expr steps, const Matrix &rhs,
+                               const Matrix &product) {
+  Pointer offsets = stackRowOffsets(emit, emit.index(lhs.stride) * kind.depthPerStep());
+  callTile(emit, kind,
            {.rows = rows,
-            .input = lhs.data,
+            .input = lhs.data.as(hir::toMLIRType(emit.getContext(), kind.weights)),
             .rowOffsets = offsets,
             .tapOffsets = offsets,
             .taps = 1,
-            .steps = depth,
+            .steps = steps,
             .panel = rhs.data,
             .panelStride = emit.index(rhs.stride) * byteWidth(ElementType::F32),
             .sums = product.data,

@@ -49,6 +49,9 @@ struct TileKind {
   }
 };
 
+/// Whether the target has a fast dot product of 16-bit integers.
+inline bool multipliesWords(const Target &target) { return target.dot != DotKind::SignedQuads; }
+
 /// What a tile of bytes takes from each input before it multiplies.
 inline int64_t inputShift(const Target &target) {
   return target.dot == DotKind::SignedQuads ? 128 : 0;
@@ -84,7 +87,7 @@ Pointer stackRowOffsets(Emitter &emit, Expr stride);
 
 void callTile(KernelEmitter &emit, const TileKind &kind, const TileCall &call);
 
-/// Rows of floats, `stride` apart.
+/// Rows of floats, or of pairs of 16-bit integers in their place, `stride` apart.
 struct Matrix {
   Pointer row(const Expr &index) const { return data + data.emitter->index(index) * stride; }
 
@@ -93,7 +96,7 @@ struct Matrix {
 };
 
 /// One tile of a product of two run-time matrices.
-void multiplyFloats(KernelEmitter &emit, int64_t vectors, Expr rows, const Matrix &lhs, Expr depth,
-                    const Matrix &rhs, const Matrix &product);
+void multiplyMatrices(KernelEmitter &emit, const TileKind &kind, Expr rows, const Matrix &lhs,
+                      Expr steps, const Matrix &rhs, const Matrix &product);
 
 } // namespace itc::codegen

@@ -278,10 +278,10 @@ bool codegen::suitsWinograd(ImageBuilder &image, ConvOp op) {
   Extents extents = weight.getExtents();
   auto isOne = [](int64_t value) { return value == 1; };
   const Shape &shape = shapeOf(op);
-  return image.target.dot != DotKind::SignedQuads &&
-         typeOf(op.getInput()).getHostType() == ElementType::U8 && op.getGroups() == 1 &&
-         extents.size() == 4 && extents[1] == filterSide && extents[2] == filterSide &&
-         llvm::all_of(op.getStrides(), isOne) && llvm::all_of(op.getDilations(), isOne) &&
+  return multipliesWords(image.target) && typeOf(op.getInput()).getHostType() == ElementType::U8 &&
+         op.getGroups() == 1 && extents.size() == 4 && extents[1] == filterSide &&
+         extents[2] == filterSide && llvm::all_of(op.getStrides(), isOne) &&
+         llvm::all_of(op.getDilations(), isOne) &&
          std::min(extents[0], extents[3]) >= leastChannels &&
          extents[0] * extents[3] <= mostPairs &&
          (shape[1] * shape[2]).estimate(/*size=*/224) >= leastPixels && sumsFit(weight);

@@ -116,6 +116,32 @@ TEST_P(FloatKernels, Attention) {
   expectAgreement();
 }
 
+TEST_P(FloatKernels, AttentionInWords) {
+  auto attend = [&](int64_t queries, const Tensor &keys, const Tensor &values, Value mask) {
+    Value query = input({1, 2, queries, keys.shape()[3]}, {2});
+    output(emit.create<hir::AttentionOp>(
+        hir::typeOf(query).withShape(hir::withExtent(shapeOf(query), 3, values.shape()[3])), query,
+        input(keys, {2}), input(values, {2}), mask, builder.getF32FloatAttr(0.3F)));
+  };
+  attend(163, normal({1, 2, 1, 4}), normal({1, 2, 1, 4}), nullptr);
+  attend(200, normal({1, 2, 301, 33}), normal({1, 2, 301, 70}), nullptr);
+  // What the mask hides sets no scale, however large it is, and a row of zeros has none.
+  Tensor keys = normal({1, 2, 70, 20}), values = normal({1, 2, 70, 9}),
+         mask = normal({1, 1, 1, 70});
+  std::ranges::fill(keys.values<float>().first(20), 1e6F);
+  std::ranges::fill(values.values<float>().first(9), 1e6F);
+  mask.set(0, -INFINITY);
+  std::ranges::fill(keys.values<float>().last(20), 0);
+  std::ranges::fill(values.values<float>().last(9), 0);
+  attend(167, keys, values, input(mask, {3}));
+
+  finish();
+  std::vector<Tensor> expected = hir::interpret(function, inputs);
+  convertToMIR(*module);
+  module->walk([](mir::AttentionOp op) { op.setWords(true); });
+  expectClose(run(), expected, 1e-3);
+}
+
 TEST_P(FloatKernels, Reductions) {
   Value x = input({3, 37, 70}, {1});
   for (ReduceKind kind : {ReduceKind::Sum, ReduceKind::Max})

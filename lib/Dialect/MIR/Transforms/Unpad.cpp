@@ -147,9 +147,9 @@ void Packer::rewrite(Operation *op) {
   if (auto attention = dyn_cast<AttentionOp>(op)) {
     Value query = packHeads(attention.getQuery()), key = packHeads(attention.getKey());
     Value value = packHeads(attention.getValue());
-    packed[attention] = PackedAttentionOp::create(builder, packedType(attention), query, key, value,
-                                                  asPlane(builder, flow, flow.mask, 3), starts,
-                                                  attention.getScaleAttr());
+    packed[attention] = PackedAttentionOp::create(
+        builder, packedType(attention), query, key, value, asPlane(builder, flow, flow.mask, 3),
+        starts, attention.getScaleAttr(), attention.getWordsAttr());
     return;
   }
   auto operands =
