@@ -66,20 +66,24 @@ double Tally::mean() const {
 }
 
 double Tally::upperBound() const {
-  double ratio = mean(), weight = total().weight, count = 0, residuals = 0;
+  double ratio = mean(), weight = total().weight, count = 0, residuals = 0, squaredShares = 0;
   if (!std::isfinite(ratio) || weight == 0)
     return ratio;
   for (const Sums &sample : samples) {
     count += sample.weight > 0 || sample.error > 0 ? 1 : 0;
     residuals += square(sample.error - ratio * sample.weight);
+    squaredShares += square(sample.weight / weight);
   }
+  // The mean of skewed errors is close to log-normal, and is usually found too low.
+  double logVariance = std::log1p(square(leastSpread) * squaredShares);
+  double skewed = ratio * std::exp(logVariance / 2 + 1.645 * std::sqrt(logVariance));
   // One sample shows no spread, so assume a large one.
   if (count < 2)
-    return 3 * ratio;
+    return std::max(3 * ratio, skewed);
   double standardError = std::sqrt(residuals * count / (count - 1)) / weight;
   // Close to Student's t at 95%, for any number of samples.
   double quantile = 1.645 + 1.5 / (count - 1) + 3 / square(count - 1);
-  return ratio + quantile * standardError;
+  return std::max(ratio + quantile * standardError, skewed);
 }
 
 //===----------------------------------------------------------------------===//
@@ -210,7 +214,8 @@ std::optional<Tally> ErrorSum::rareRows() const {
   });
   if (usual == wins.end())
     return std::nullopt;
-  Tally rare;
+  // Most of their error comes from a few close calls, which a small set is likely to lack.
+  Tally rare{.leastSpread = 2};
   for (size_t sample = 0; sample < byDecision.size(); ++sample)
     for (const auto &[decision, sums] : byDecision[sample])
       if (decision != usual->first)

@@ -70,6 +70,8 @@ public:
   double upperBound() const;
 
   std::vector<Sums> samples;
+  /// The least that the samples' errors are taken to deviate by, against their mean.
+  double leastSpread = 0;
 };
 
 /// The error of one output over many samples. Results are additive errors.

@@ -86,3 +86,20 @@ TEST(Metrics, TheUpperBoundCoversTheTrueMean) {
   }
   EXPECT_NEAR(covered, 380, 12);
 }
+
+TEST(Metrics, TheUpperBoundAllowsForTheTailOfSkewedErrors) {
+  // Log-normal errors of mean 1, whose deviation is 2.
+  const double logDeviation = std::sqrt(std::log(5));
+  Random random(0);
+  int plainly = 0, withSpread = 0;
+  for (int trial = 0; trial < 400; ++trial) {
+    Tally tally;
+    for (size_t sample = 0; sample < 12; ++sample)
+      tally[sample] = {std::exp(logDeviation * (random.normal() - logDeviation / 2)), 1};
+    plainly += tally.upperBound() >= 1 ? 1 : 0;
+    tally.leastSpread = 2;
+    withSpread += tally.upperBound() >= 1 ? 1 : 0;
+  }
+  EXPECT_LT(plainly, 340);
+  EXPECT_GE(withSpread, 380);
+}
