@@ -1,72 +1,103 @@
 //===- Arrays.cpp - Between NumPy's arrays and tensors --------------------===//
+//
+// Both ways go through the buffer protocol, so no version of NumPy is built in.
+//
+//===----------------------------------------------------------------------===//
 
 #include "Arrays.h"
 
 #include "itc/Support/Error.h"
 
-#include <nanobind/ndarray.h>
+#include <array>
 
 using namespace itc;
-namespace nb = nanobind;
+using namespace itc::python;
 
-static nb::dlpack::dtype dtypeOf(ElementType type) {
-  using Code = nb::dlpack::dtype_code;
-  Code code = Code::UInt;
-  if (type == ElementType::Bool)
-    code = Code::Bool;
-  else if (isFloat(type))
-    code = Code::Float;
-  else if (isSignedInteger(type))
-    code = Code::Int;
-  return {static_cast<uint8_t>(code), static_cast<uint8_t>(8 * byteWidth(type)), 1};
-}
+/// The code of each `ElementType` in Python's `struct` module.
+static constexpr std::array formats{"?", "b", "B", "h", "H", "i", "I", "l", "L", "e", "f", "d"};
 
-static std::optional<ElementType> typeOf(nb::dlpack::dtype dtype) {
-  for (uint8_t index = 0; index <= static_cast<uint8_t>(ElementType::F64); ++index)
-    if (auto type = static_cast<ElementType>(index); dtypeOf(type) == dtype)
-      return type;
-  return std::nullopt;
+static std::optional<ElementType> typeOf(const Py_buffer &view) {
+  std::string_view format = view.format;
+  if (format.starts_with('<') || format.starts_with('='))
+    format.remove_prefix(1);
+  format = format == "q" ? "l" : format == "Q" ? "L" : format;
+  auto type = static_cast<ElementType>(std::ranges::find(formats, format) - formats.begin());
+  return type <= ElementType::F64 && byteWidth(type) == view.itemsize ? std::optional(type)
+                                                                      : std::nullopt;
 }
 
 /// A tensor over the object's own memory, if that is dense, aligned and native.
-static std::optional<Tensor> borrow(nb::handle object) {
-  auto array = std::make_shared<nb::ndarray<nb::ro, nb::c_contig, nb::device::cpu>>();
-  if (object.is_none() || !nb::try_cast(object, *array, /*convert=*/false))
+static std::optional<Tensor> borrow(PyObject *object) {
+  std::shared_ptr<Py_buffer> view(new Py_buffer{}, [](Py_buffer *released) {
+    PyBuffer_Release(released);
+    delete released;
+  });
+  if (PyObject_GetBuffer(object, view.get(), PyBUF_C_CONTIGUOUS | PyBUF_FORMAT) != 0) {
+    PyErr_Clear();
     return std::nullopt;
-  std::optional<ElementType> type = typeOf(array->dtype());
-  if (!type || reinterpret_cast<uintptr_t>(array->data()) % byteWidth(*type) != 0)
-    return std::nullopt;
-  return Tensor(*type, {array->shape_ptr(), array->shape_ptr() + array->ndim()}, array->data(),
-                array);
-}
-
-/// A dense copy of anything that NumPy takes for an array, in the host's byte order.
-static nb::object normalize(nb::handle object) {
-  try {
-    nb::object array = nb::module_::import_("numpy").attr("asarray")(object);
-    return array.attr("astype")(array.attr("dtype").attr("newbyteorder")("="), "C");
-  } catch (const nb::python_error &error) {
-    if (!error.matches(PyExc_ValueError) && !error.matches(PyExc_TypeError))
-      throw;
-    fail("expected an array: ", nb::str(error.value()).c_str());
   }
+  std::optional<ElementType> type = typeOf(*view);
+  if (!type || reinterpret_cast<uintptr_t>(view->buf) % byteWidth(*type) != 0)
+    return std::nullopt;
+  return Tensor(*type, {view->shape, view->shape + view->ndim}, view->buf, view);
 }
 
-Tensor python::toTensor(nb::handle object) {
+Tensor python::toTensor(PyObject *object) {
   if (std::optional<Tensor> tensor = borrow(object))
     return std::move(*tensor);
-  nb::object copy = normalize(object);
-  if (std::optional<Tensor> tensor = borrow(copy))
+  static PyObject *asArray = nullptr;
+  if (!asArray)
+    asArray = imported("itc._arrays", "as_array").release();
+  Object array = checked(PyObject_CallFunctionObjArgs(asArray, object, nullptr));
+  if (std::optional<Tensor> tensor = borrow(array.get()))
     return std::move(*tensor);
   fail("expected an array of numbers, but found one of ",
-       nb::str(nb::getattr(copy, "dtype")).c_str());
+       toText(checked(PyObject_GetAttrString(array.get(), "dtype")).get()));
 }
 
-nb::object python::toArray(Tensor tensor) {
-  auto *kept = new Tensor(std::move(tensor));
-  nb::capsule owner(kept, [](void *pointer) noexcept { delete static_cast<Tensor *>(pointer); });
-  std::vector<size_t> shape(kept->shape().begin(), kept->shape().end());
-  return nb::ndarray<nb::numpy>(kept->data(), shape.size(), shape.data(), owner,
-                                /*strides=*/nullptr, dtypeOf(kept->type()))
-      .cast();
+namespace {
+/// The object that owns an array's elements.
+struct Storage {
+  PyObject base;
+  Tensor *tensor;
+};
+} // namespace
+
+static int exportStorage(PyObject *self, Py_buffer *view, int flags) {
+  const Tensor &tensor = *reinterpret_cast<Storage *>(self)->tensor;
+  *view = {.buf = tensor.data(),
+           .obj = Py_NewRef(self),
+           .len = std::ssize(tensor.bytes()),
+           .itemsize = byteWidth(tensor.type()),
+           .ndim = static_cast<int>(tensor.rank()),
+           .format = const_cast<char *>(formats[static_cast<size_t>(tensor.type())]),
+           .shape = const_cast<Py_ssize_t *>(tensor.shape().data())};
+  return 0;
+}
+
+static void freeStorage(PyObject *self) {
+  Object type(reinterpret_cast<PyObject *>(Py_TYPE(self)));
+  delete reinterpret_cast<Storage *>(self)->tensor;
+  PyObject_Free(self);
+}
+
+static PyTypeObject *createStorageType() {
+  std::array<PyType_Slot, 3> slots{{{Py_bf_getbuffer, reinterpret_cast<void *>(exportStorage)},
+                                    {Py_tp_dealloc, reinterpret_cast<void *>(freeStorage)}}};
+  PyType_Spec spec{"itc._runtime.Storage", sizeof(Storage), 0, Py_TPFLAGS_DISALLOW_INSTANTIATION,
+                   slots.data()};
+  return reinterpret_cast<PyTypeObject *>(checked(PyType_FromSpec(&spec)).release());
+}
+
+Object python::toArray(Tensor tensor) {
+  // The GIL guards these. A static's own lock could deadlock with it.
+  static PyTypeObject *storageType = nullptr;
+  static PyObject *asArray = nullptr;
+  if (!asArray) {
+    storageType = createStorageType();
+    asArray = imported("numpy", "asarray").release();
+  }
+  Object storage = checked(PyType_GenericAlloc(storageType, 0));
+  reinterpret_cast<Storage *>(storage.get())->tensor = new Tensor(std::move(tensor));
+  return checked(PyObject_CallFunctionObjArgs(asArray, storage.get(), nullptr));
 }

@@ -1,4 +1,4 @@
-//===- Module.cpp - The extension module itc._runtime ---------------------===//
+//===- Runtime.cpp - The extension module itc._runtime --------------------===//
 //
 // itc/_runtime.pyi declares the same names, with their types.
 //
@@ -7,103 +7,180 @@
 #include "Arrays.h"
 #include "itc/Runtime/Artifact.h"
 #include "itc/Support/Error.h"
+#include "itc/Support/PendingOutput.h"
 
-#include <nanobind/stl/filesystem.h>
-#include <nanobind/stl/string.h>
-#include <nanobind/stl/string_view.h>
-#include <nanobind/stl/vector.h>
+#include <array>
 
 using namespace itc;
-namespace nb = nanobind;
-
-static NamedTensors toTensors(nb::handle feeds) {
-  if (!nb::hasattr(feeds, "keys"))
-    fail("expected a mapping from input names to arrays, but found ", nb::inst_name(feeds).c_str());
-  NamedTensors arrays;
-  for (nb::handle key : feeds) {
-    nb::object value = feeds[key];
-    std::string name = nb::str(key).c_str();
-    arrays.emplace_back(name,
-                        inContext("input '" + name + "'", [&] { return python::toTensor(value); }));
-  }
-  return arrays;
-}
-
-static nb::tuple shapeOf(const TensorSpec &spec) {
-  nb::list shape;
-  for (const Dim &dim : spec.shape) {
-    std::optional<int64_t> extent = dim.constant();
-    shape.append(extent ? nb::cast(*extent) : nb::cast(dim.str()));
-  }
-  return nb::tuple(shape);
-}
+using namespace itc::python;
 
 namespace {
 /// An executable, and a context for each thread that has run it at once.
-class Model {
-public:
-  Model(const Path &path, int threads) : executable(Artifact::open(path).load(threads)) {}
-
+struct Model {
   const EntryPoint &entryPoint() const { return executable->program().entryPoints.front(); }
-
-  nb::dict run(nb::handle feeds) {
-    NamedTensors arrays = toTensors(feeds);
-    std::unique_ptr<Context> context = takeContext();
-    std::vector<Tensor> outputs;
-    {
-      nb::gil_scoped_release release;
-      outputs = context->run(matchInputs(entryPoint().inputs, arrays));
-    }
-    idleContexts.push_back(std::move(context));
-
-    nb::dict results;
-    for (size_t index = 0; index < outputs.size(); ++index)
-      results[entryPoint().outputs[index].name.c_str()] =
-          python::toArray(std::move(outputs[index]));
-    return results;
-  }
-
-private:
-  std::unique_ptr<Context> takeContext() {
-    if (idleContexts.empty())
-      return std::make_unique<Context>(*executable);
-    std::unique_ptr<Context> context = std::move(idleContexts.back());
-    idleContexts.pop_back();
-    return context;
-  }
+  std::unique_ptr<Context> takeContext();
 
   std::unique_ptr<Executable> executable;
+  std::vector<Attachment> attachments;
+  size_t scratchLimit;
   /// Guarded by the GIL, which unlike a mutex is sound after a `fork`.
   std::vector<std::unique_ptr<Context>> idleContexts;
 };
 } // namespace
 
-NB_MODULE(_runtime, module) {
-  // A daemon thread may rightly hold a model at exit.
-  nb::set_leak_warnings(false);
+std::unique_ptr<Context> Model::takeContext() {
+  if (idleContexts.empty())
+    idleContexts.emplace_back(std::make_unique<Context>(*executable))->scratch.limit = scratchLimit;
+  std::unique_ptr<Context> context = std::move(idleContexts.back());
+  idleContexts.pop_back();
+  return context;
+}
 
-  nb::exception<Error> error(module, "Error");
-  error.doc() = "A bad artifact or input. The message says what was expected and what was found.";
+static constexpr const char *capsuleName = "itc._runtime.Handle";
 
-  nb::class_<TensorSpec>(module, "TensorSpec", "An input or an output of a model.")
-      .def_ro("name", &TensorSpec::name)
-      .def_prop_ro(
-          "type", [](const TensorSpec &spec) { return nameOf(spec.type); },
-          "NumPy's name for the type.")
-      .def_prop_ro("shape", shapeOf,
-                   "A number for each fixed axis, and a name or formula for each free one.")
-      .def("__repr__", [](const TensorSpec &spec) {
-        return cat(spec.name, ": ", spec.type, bracketed(spec.shape));
-      });
+static Model &modelOf(PyObject *handle) {
+  void *model = PyCapsule_GetPointer(handle, capsuleName);
+  if (!model)
+    throw PendingError();
+  return *static_cast<Model *>(model);
+}
 
-  nb::class_<Model>(module, "Model", "A loaded artifact. Any number of threads may run it at once.")
-      .def_prop_ro("inputs", [](const Model &model) { return model.entryPoint().inputs; })
-      .def_prop_ro("outputs", [](const Model &model) { return model.entryPoint().outputs; })
-      .def("run", &Model::run, nb::arg("feeds"),
-           "Runs the model on {name: array}, and returns its outputs by name, in order.");
+template <typename... Results>
+static void parse(PyObject *arguments, const char *format, Results *...results) {
+  if (!PyArg_ParseTuple(arguments, format, results...))
+    throw PendingError();
+}
 
-  module.def(
-      "load", [](const Path &path, int threads) { return Model(path, threads); }, nb::arg("path"),
-      nb::arg("threads") = 0, nb::call_guard<nb::gil_scoped_release>(),
-      "Loads an artifact. A call uses at most `threads` threads; 0 means one for each core.");
+static ByteSpan spanOf(const char *data, Py_ssize_t size) {
+  return std::as_bytes(std::span(data, size));
+}
+
+template <typename Range, typename Convert>
+static Object tupleOf(const Range &items, Convert convert) {
+  Object tuple = checked(PyTuple_New(std::ssize(items)));
+  for (Py_ssize_t index = 0; index < std::ssize(items); ++index)
+    PyTuple_SetItem(tuple.get(), index, convert(items[index]).release());
+  return tuple;
+}
+
+static Object describe(const TensorSpec &spec) {
+  Object shape = tupleOf(spec.shape, [](const Dim &dim) {
+    return dim.constant() ? checked(PyLong_FromLongLong(dim.estimate())) : fromText(dim.str());
+  });
+  return checked(
+      PyTuple_Pack(3, fromText(spec.name).get(), fromText(nameOf(spec.type)).get(), shape.get()));
+}
+
+static Object load(PyObject *arguments) {
+  const char *path = nullptr, *content = nullptr, *cache = nullptr;
+  Py_ssize_t size = 0, scratchLimit = 0;
+  int threads = 0;
+  parse(arguments, "yy#iyn", &path, &content, &size, &threads, &cache, &scratchLimit);
+  std::optional<Artifact> artifact;
+  std::unique_ptr<Model> model;
+  {
+    WithoutGil unlocked;
+    artifact = *path ? Artifact::open(path) : Artifact::parse(spanOf(content, size));
+    model = std::make_unique<Model>(Model{artifact->load(threads, cache), artifact->attachments(),
+                                          static_cast<size_t>(scratchLimit)});
+  }
+  Object handle = checked(
+      PyCapsule_New(model.get(), capsuleName, [](PyObject *capsule) { delete &modelOf(capsule); }));
+  const Model &loaded = *model.release();
+  auto nameOf = [](const Attachment &attachment) { return fromText(attachment.name); };
+  return checked(Py_BuildValue(
+      "(OOOOOOK)", handle.get(), tupleOf(loaded.entryPoint().inputs, describe).get(),
+      tupleOf(loaded.entryPoint().outputs, describe).get(),
+      tupleOf(loaded.attachments, nameOf).get(), fromText(loaded.executable->image().target).get(),
+      fromText(artifact->report()).get(), static_cast<unsigned long long>(artifact->checksum())));
+}
+
+static NamedTensors toTensors(PyObject *feeds) {
+  if (!PyDict_Check(feeds) && !PyObject_HasAttrString(feeds, "keys"))
+    fail("expected a mapping from input names to arrays, but found ",
+         toText(checked(PyType_GetName(Py_TYPE(feeds))).get()));
+  Object keys = checked(PyMapping_Keys(feeds));
+  NamedTensors arrays;
+  for (Py_ssize_t index = 0; index < PyList_Size(keys.get()); ++index) {
+    PyObject *key = PyList_GetItem(keys.get(), index);
+    Object value = checked(PyObject_GetItem(feeds, key));
+    std::string name = toText(key);
+    arrays.emplace_back(name,
+                        inContext("input '" + name + "'", [&] { return toTensor(value.get()); }));
+  }
+  return arrays;
+}
+
+static Object run(PyObject *arguments) {
+  PyObject *handle = nullptr, *feeds = nullptr;
+  parse(arguments, "OO", &handle, &feeds);
+  Model &model = modelOf(handle);
+  NamedTensors arrays = toTensors(feeds);
+  std::unique_ptr<Context> context = model.takeContext();
+  std::vector<Tensor> outputs;
+  {
+    WithoutGil unlocked;
+    outputs = context->run(matchInputs(model.entryPoint().inputs, arrays));
+  }
+  model.idleContexts.push_back(std::move(context));
+
+  Object results = checked(PyDict_New());
+  for (size_t index = 0; index < outputs.size(); ++index)
+    if (PyDict_SetItem(results.get(), fromText(model.entryPoint().outputs[index].name).get(),
+                       toArray(std::move(outputs[index])).get()) != 0)
+      throw PendingError();
+  return results;
+}
+
+static Object readAttachment(PyObject *arguments) {
+  PyObject *handle = nullptr;
+  Py_ssize_t index = 0;
+  parse(arguments, "On", &handle, &index);
+  Bytes content = modelOf(handle).attachments.at(index).content();
+  return checked(PyBytes_FromStringAndSize(reinterpret_cast<const char *>(content.data()),
+                                           std::ssize(content)));
+}
+
+static Object checksumOf(PyObject *arguments) {
+  const char *content = nullptr;
+  Py_ssize_t size = 0;
+  parse(arguments, "y#", &content, &size);
+  return checked(PyLong_FromUnsignedLongLong(Artifact::parse(spanOf(content, size)).checksum()));
+}
+
+static Object writeFile(PyObject *arguments) {
+  const char *path = nullptr, *content = nullptr;
+  Py_ssize_t size = 0;
+  parse(arguments, "yy#", &path, &content, &size);
+  {
+    WithoutGil unlocked;
+    writeAtomically(path, spanOf(content, size));
+  }
+  return Object(Py_NewRef(Py_None));
+}
+
+template <Object (*Function)(PyObject *)>
+static PyObject *exposed(PyObject *, PyObject *arguments) {
+  try {
+    try {
+      return Function(arguments).release();
+    } catch (const std::exception &) {
+      raiseInPython(std::current_exception());
+    }
+  } catch (const std::exception &error) {
+    PyErr_SetString(PyExc_RuntimeError, error.what());
+  }
+  return nullptr;
+}
+
+// NOLINTNEXTLINE(readability-identifier-naming): Python looks for this name.
+PyMODINIT_FUNC PyInit__runtime() {
+  static std::array<PyMethodDef, 6> functions{
+      {{"load", exposed<load>, METH_VARARGS},
+       {"run", exposed<run>, METH_VARARGS},
+       {"read_attachment", exposed<readAttachment>, METH_VARARGS},
+       {"checksum_of", exposed<checksumOf>, METH_VARARGS},
+       {"write_file", exposed<writeFile>, METH_VARARGS}}};
+  static PyModuleDef module{PyModuleDef_HEAD_INIT, "_runtime", nullptr, -1, functions.data()};
+  return PyModule_Create(&module);
 }

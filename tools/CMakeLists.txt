@@ -7,3 +7,8 @@ foreach(tool itc-opt itc-translate)
   target_link_libraries(${tool} PUBLIC ITCDriver CLI11::CLI11)
   itc_use_mlir(${tool})
 endforeach()
+
+# A plugin's passes use the dialects that are in the program.
+set_target_properties(itc-opt PROPERTIES ENABLE_EXPORTS ON)
+# LLVM's folder is not always one that the loader searches.
+set_target_properties(itc itc-opt itc-translate PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)

@@ -17,6 +17,20 @@ function(itc_tablegen source)
   add_dependencies(ITCTableGen ${target})
 endfunction()
 
+# itc_document(page Name.td flags...) writes docs/page.md in the build tree, for `./dev docs`.
+function(itc_document page source)
+  set(LLVM_TARGET_DEFINITIONS ${source})
+  tablegen(MLIR ${page}.md ${ARGN})
+  set(output ${PROJECT_BINARY_DIR}/docs/${page}.md)
+  add_custom_command(OUTPUT ${output} DEPENDS ${page}.md
+    COMMAND ${CMAKE_COMMAND} -E copy ${page}.md ${output})
+  add_custom_target(ITCDocs-${page} ALL DEPENDS ${output})
+endfunction()
+
+itc_document(hir-dialect Dialect/HIR/IR/HIROps.td -gen-dialect-doc -dialect=hir -I${CMAKE_CURRENT_SOURCE_DIR}/Dialect/HIR/IR)
+itc_document(mir-dialect Dialect/MIR/IR/MIROps.td -gen-dialect-doc -dialect=mir -I${CMAKE_CURRENT_SOURCE_DIR}/Dialect/MIR/IR)
+itc_document(passes Passes.td -gen-pass-doc)
+
 add_subdirectory(Dialect/HIR)
 add_subdirectory(Dialect/MIR)
 add_subdirectory(Conversion)

@@ -76,6 +76,14 @@ typedef struct itc_buffer {
   size_t bytes;
 } itc_buffer;
 
+/** A file that was attached to the artifact. */
+typedef struct itc_attachment {
+  const char *name;
+  /** Followed by a zero byte, which `bytes` does not count. */
+  const void *data;
+  size_t bytes;
+} itc_attachment;
+
 /** The message of this thread's last failure, or "". It is valid until the next. */
 const char *itc_last_error(void);
 
@@ -89,8 +97,14 @@ itc_status itc_model_load(const char *path, int threads, itc_model **model);
 /** The same from memory, which the caller may free as soon as this returns. */
 itc_status itc_model_load_memory(const void *data, size_t bytes, int threads, itc_model **model);
 
-/** Frees a model, which no other thread may be passing. Its contexts stay usable. Null is allowed.
+/**
+ * Loads an artifact, and maps its decoded weights from a file in the folder `cache`, which the
+ * first load makes. Later loads are quicker, and processes share the memory.
  */
+itc_status itc_model_load_cached(const char *path, const char *cache, int threads,
+                                 itc_model **model);
+
+/** Frees a model that no other thread is using. Its contexts stay usable. Null is allowed. */
 void itc_model_free(itc_model *model);
 
 /** Gives the inputs, in order. The model owns the array and all that it refers to. Thread-safe. */
@@ -99,8 +113,15 @@ itc_status itc_model_inputs(const itc_model *model, const itc_spec **specs, size
 /** The same for the outputs. */
 itc_status itc_model_outputs(const itc_model *model, const itc_spec **specs, size_t *count);
 
+/** The same for the attached files, which the first call decompresses. */
+itc_status itc_model_attachments(const itc_model *model, const itc_attachment **attachments,
+                                 size_t *count);
+
 /** Makes a context, which the caller owns. Thread-safe. */
 itc_status itc_context_create(const itc_model *model, itc_context **context);
+
+/** Makes calls fail with `ITC_INVALID` if they need more than `bytes` of scratch memory. */
+itc_status itc_context_limit_scratch(itc_context *context, size_t bytes);
 
 /** Frees a context that is not running, and the outputs that it owns. Null is allowed. */
 void itc_context_free(itc_context *context);

@@ -53,7 +53,7 @@ static Json toJson(const Dim &dim) {
   return dim.constant() ? Json(dim.estimate()) : Json(dim.str());
 }
 
-Json codegen::describeTensors(const std::vector<TensorSpec> &specs) {
+static Json describeTensors(const std::vector<TensorSpec> &specs) {
   Json list = Json::array();
   for (const TensorSpec &spec : specs) {
     Json shape = Json::array();
@@ -137,8 +137,19 @@ std::string codegen::describeModel(ModuleOp module) {
   return describe(module, facts, [](mir::WeightOp) { return Json(); });
 }
 
+std::vector<Attachment> codegen::readAttachments(std::span<const std::string> files) {
+  std::vector<Attachment> attachments;
+  for (Path file : files) {
+    std::string name = file.filename();
+    if (llvm::is_contained(llvm::map_range(attachments, std::mem_fn(&Attachment::name)), name))
+      fail("cannot attach ", file.string(), ": another attachment is called ", name);
+    attachments.push_back(Attachment::of(name, sys::mapFile(file).bytes()));
+  }
+  return attachments;
+}
+
 WrittenArtifact codegen::writeArtifact(ModuleOp module, const CompiledModel &model,
-                                       ThreadPool &pool) {
+                                       ThreadPool &pool, std::span<const Attachment> attachments) {
   std::vector<Constant> constants = model.constants;
   Json storage = describeStorage(module, constants);
   std::vector<Bytes> coded(constants.size());
@@ -166,6 +177,6 @@ WrittenArtifact codegen::writeArtifact(ModuleOp module, const CompiledModel &mod
                               static_cast<double>(weight.getSize())
                         : 0);
   });
-  artifact.bytes = formatArtifact(model.program, coded, report);
+  artifact.bytes = formatArtifact(model.program, coded, report, attachments);
   return artifact;
 }

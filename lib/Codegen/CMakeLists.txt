@@ -23,6 +23,7 @@ itc_library(ITCCodegen MLIR
   Kernels/Winograd.cpp
   Kernels/WordAttention.cpp
   Native.cpp
+  Overflow.cpp
   Passes.cpp
   Schedule.cpp
   Sizes.cpp

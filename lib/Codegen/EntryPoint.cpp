@@ -181,6 +181,7 @@ void EntryPointEmitter::emitBlock(Block &block) {
 }
 
 void EntryPointEmitter::emitBody() {
+  checkOverflow();
   checkRequirements(function.front());
   allocate();
   requestOutputs();

@@ -37,6 +37,7 @@ private:
   Pointer addressOf(mlir::Value tensor);
   void setAddress(mlir::Value base, mlir::Value address) { addresses[base] = address; }
 
+  void checkOverflow();
   /// Generates the kernels, and lays out the arena for them.
   void allocate();
   /// These two skip what is done already, and what still waits for a size.

@@ -69,3 +69,7 @@ std::vector<Target> codegen::selectTargets(const std::vector<std::string> &names
       fail("expected one of the targets ", commaSeparated(known), ", but found '", name, "'");
   return chosen;
 }
+
+bool codegen::anyRunsHere(const std::vector<std::string> &names) {
+  return std::ranges::any_of(selectTargets(names), &Target::runsHere);
+}

@@ -64,6 +64,7 @@ private:
   codegen::Backend backend;
   /// To measure with, if no target of the artifact runs on this processor.
   std::optional<codegen::Backend> standIn;
+  std::vector<Attachment> attachments = codegen::readAttachments(request.attachments);
   Judge judge;
   Statistics statistics;
   std::optional<Samples> samples;
@@ -75,8 +76,7 @@ Compressor::Compressor(ModuleOp module, const Request &request)
     : module(module), request(request), pool(request.threads),
       backend(codegen::selectTargets(request.targets), pool), judge(module, request),
       statistics(blankStatistics(module)) {
-  if (llvm::none_of(codegen::selectTargets(request.targets),
-                    std::mem_fn(&codegen::Target::runsHere)))
+  if (!codegen::anyRunsHere(request.targets))
     standIn.emplace(codegen::selectTargets({"host"}), pool);
 }
 
@@ -135,7 +135,7 @@ Trial Compressor::attempt(const Planner &planner, double level) {
                         *trial.verdict);
     recordError(*trial.module, *trial.verdict, *samples);
   }
-  trial.artifact = codegen::writeArtifact(*trial.module, model, pool);
+  trial.artifact = codegen::writeArtifact(*trial.module, model, pool, attachments);
   return trial;
 }
 

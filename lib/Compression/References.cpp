@@ -3,6 +3,7 @@
 #include "References.h"
 
 #include "itc/Support/Error.h"
+#include "itc/Support/Progress.h"
 
 using namespace itc;
 
@@ -33,9 +34,11 @@ void References::compare(const Executable &candidate, Judge &judge) const {
   std::optional<Context> floatContext;
   if (model)
     floatContext.emplace(*model);
+  Progress progress("measuring the error", data.size());
   data.forEach([&](int64_t index, const Stream &stream) {
     bool isKept = index < std::ssize(kept) || !floatContext;
     judge.add(stream, isKept ? kept[index] : stream.record(std::ref(*floatContext)),
               std::ref(context));
+    progress.advance();
   });
 }

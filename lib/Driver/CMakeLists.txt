@@ -2,6 +2,7 @@ itc_library(ITCDriver MLIR
   Bench.cpp
   Compile.cpp
   CompileReport.cpp
+  Entries.cpp
   Explorer.cpp
   Inspect.cpp
   Loading.cpp

@@ -5,6 +5,7 @@
 #include "Pruning.h"
 #include "itc/Compression/Compress.h"
 #include "itc/Conversion/Passes.h"
+#include "itc/Dialect/HIR/IR/SourceNames.h"
 #include "itc/Driver/Driver.h"
 #include "itc/Frontend/Import.h"
 #include "itc/Frontend/ONNX.h"
@@ -42,15 +43,24 @@ static Json warningsOf(const Json &report) {
   return warnings;
 }
 
+static void refuseToReplaceAny(const Path &output, const auto &inputs) {
+  for (const auto &input : inputs)
+    refuseToReplace(output, {input});
+}
+
 std::string itc::compileModel(const Path &model, const Path &output, const Request &request,
                               const Specialization &specialization, const Path &reportFolder) {
   request.check();
   refuseToReplace(output, {model, request.calibration, request.plan, specialization.keepTokens});
+  refuseToReplaceAny(output, request.attachments);
+  if (!request.calibration.empty())
+    refuseToReplaceAny(output, listDataFiles(request.calibration));
   PendingOutput pending(output);
   std::optional<ReportFolder> folder;
   if (!reportFolder.empty())
     folder.emplace(reportFolder);
   ImportedModel imported(model, specialization);
+  refuseToReplaceAny(output, hir::SourceNames::of(*imported.module).files);
   Json pruning;
   if (!specialization.keepTokens.empty())
     pruning = measurePruning(model, imported, request, specialization);
@@ -76,6 +86,7 @@ void itc::importToText(const Path &model, const Path &output,
   refuseToReplace(output, {model});
   std::unique_ptr<MLIRContext> context = createContext();
   OwningOpRef<ModuleOp> module = importModel(*context, model, specialization);
+  refuseToReplaceAny(output, hir::SourceNames::of(*module).files);
   hir::saveWeights(*module, output);
   std::string text;
   llvm::raw_string_ostream(text) << *module << "\n";

@@ -4,8 +4,6 @@
 
 #include "Loading.h"
 #include "itc/Codegen/Target.h"
-#include "itc/Compression/Samples.h"
-
 #include <chrono>
 
 using namespace itc;
@@ -41,17 +39,13 @@ static std::map<std::string, double> profile(const Executable &model, const Data
 
 static void addTimes(Json &report, const Compilation &compilation, const Artifact &artifact) {
   const auto &[model, specialization, request] = compilation;
-  if (report.at("error").at("data").is_null() ||
-      llvm::none_of(codegen::selectTargets(request.targets),
-                    std::mem_fn(&codegen::Target::runsHere)))
+  if (report.at("error").at("data").is_null() || !codegen::anyRunsHere(request.targets))
     return;
   constexpr int64_t mostSamples = 8;
   ImportedModel imported(model, specialization);
   std::unique_ptr<Executable> reference = imported.load(request.threads);
   DataSet data =
-      (request.calibration.empty() ? generateData(*imported.module, *reference, request.state)
-                                   : openData(*imported.module, request.calibration, request.state))
-          .spread(mostSamples);
+      imported.samples(request.calibration, *reference, request.state).spread(mostSamples);
   double floatTime = llvm::sum_of(llvm::make_second_range(profile(*reference, data)));
   std::unique_ptr<Executable> compiled = artifact.load(request.threads);
 

@@ -16,6 +16,11 @@ Json itc::reportOf(const Artifact &artifact) {
   report["artifact_bytes"] = artifact.fileBytes();
   for (const Image &image : artifact.program().images)
     report["targets"].push_back(image.target);
+  report["attachments"] = Json::array();
+  for (const Attachment &attachment : artifact.attachments())
+    report["attachments"].push_back({{"name", attachment.name},
+                                     {"bytes", attachment.content().size()},
+                                     {"stored_bytes", attachment.coded.size()}});
   return report;
 }
 
@@ -32,6 +37,15 @@ static Json describe(const Survey &survey) {
   for (const auto &[name, node] : survey.unsupported)
     report["unsupported"].push_back({{"operator", name}, {"node", node}});
   return report;
+}
+
+std::vector<std::string> itc::listInputs(const Path &file, const std::string &entry) {
+  if (isModelFile(file))
+    return surveyModel(*createContext(), file, entry).inputs;
+  std::vector<std::string> names;
+  std::ranges::transform(Artifact::open(file).program().entryPoints.front().inputs,
+                         std::back_inserter(names), &TensorSpec::name);
+  return names;
 }
 
 std::string itc::inspectFile(const Path &file, const Specialization &specialization) {

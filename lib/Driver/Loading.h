@@ -4,6 +4,7 @@
 
 #include "itc/Frontend/Specialization.h"
 #include "itc/Runtime/Executable.h"
+#include "itc/Support/DataSet.h"
 
 #include "mlir/IR/BuiltinOps.h"
 
@@ -20,6 +21,9 @@ struct ImportedModel {
 
   /// Compiles it as it is, for this processor.
   std::unique_ptr<Executable> load(int threads) const;
+  /// Opens DATA or, if the path is empty, generates inputs that `loaded` runs on.
+  DataSet samples(const Path &data, const Executable &loaded,
+                  std::span<const std::string> state) const;
 
   std::unique_ptr<mlir::MLIRContext> context = createContext();
   mlir::OwningOpRef<mlir::ModuleOp> module;

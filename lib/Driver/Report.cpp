@@ -114,6 +114,9 @@ std::string itc::formatReport(const std::string &text) {
       targets.push_back(cell(target));
     facts.push_back({"artifact", cat(fileSize(report.at("artifact_bytes")), ", for ",
                                      commaSeparated(targets))});
+    for (const Json &attachment : report.at("attachments"))
+      facts.push_back(
+          {"attached", cat(cell(attachment.at("name")), ", ", fileSize(attachment.at("bytes")))});
     if (!report.at("made_with").is_null())
       facts.push_back({"made with", cell(report.at("made_with"))});
     const Json &error = report.at("error");
@@ -145,8 +148,7 @@ static std::string listDecisions(const Json &counts) {
   return commaSeparated(entries) + (ranked.size() > mostNamed ? ", ..." : "");
 }
 
-std::string itc::formatValidation(const std::string &text) {
-  const Json report = Json::parse(text);
+static std::string formatEntry(const Json &report) {
   std::vector<Row> figures{{"output", "metric", "error", "limit", "relative", "kl", "max_abs",
                             "mean_abs", "max_rel", "cosine", "agreement"}};
   std::vector<Row> facts{
@@ -184,6 +186,17 @@ std::string itc::formatValidation(const std::string &text) {
   out << "\n";
   printTable(out, facts);
   return out.str();
+}
+
+std::string itc::formatValidation(const std::string &text) {
+  const Json report = Json::parse(text);
+  if (!report.contains("entries"))
+    return formatEntry(report);
+  std::string sections;
+  for (const auto &[name, entry] : report.at("entries").items())
+    sections += cat(sections.empty() ? "" : "\n", "entry point ", printable(name), "\n\n",
+                    formatEntry(entry));
+  return sections;
 }
 
 static void printProfile(std::ostream &out, const Json &result) {

@@ -1,6 +1,10 @@
 //===- Run.cpp - Running an artifact on files -----------------------------===//
 
+#include "Loading.h"
+#include "itc/Dialect/HIR/IR/Model.h"
+#include "itc/Dialect/HIR/Transforms/Interpreter.h"
 #include "itc/Driver/Driver.h"
+#include "itc/Frontend/Import.h"
 #include "itc/Frontend/ONNX.h"
 #include "itc/Runtime/Artifact.h"
 #include "itc/Support/DataSet.h"
@@ -27,6 +31,18 @@ static NamedTensors runFile(Context &context, const EntryPoint &entry, const Wir
   for (size_t index = 0; index < parts.size(); ++index)
     stacked.emplace_back(entry.outputs[index].name, data.stack(parts[index]));
   return stacked;
+}
+
+NamedTensors itc::interpretModel(const Path &model, const NamedTensors &inputs) {
+  std::unique_ptr<mlir::MLIRContext> context = createContext();
+  mlir::OwningOpRef<mlir::ModuleOp> module = importModel(*context, model);
+  mlir::func::FuncOp function = hir::getMainFunction(*module);
+  std::vector<Tensor> results =
+      hir::interpret(function, matchInputs(hir::getInputs(function), inputs));
+  NamedTensors outputs;
+  for (auto [spec, result] : llvm::zip(hir::getOutputs(function), results))
+    outputs.emplace_back(spec.name, result);
+  return outputs;
 }
 
 std::string itc::runArtifact(const Path &artifact, const Path &input, const Path &output,

@@ -11,8 +11,6 @@
 #include "itc/Codegen/Storage.h"
 #include "itc/Support/Progress.h"
 
-#include <fstream>
-
 using namespace itc;
 using namespace mlir;
 
@@ -49,10 +47,19 @@ void TensorComparison::restoreArtifact(const Specialization &specialization) {
 }
 
 void TensorComparison::compareWeights(const StoredLayers &stored) {
-  for (mir::LayerOpInterface layer : mir::layersOf(*reference.module))
-    if (auto found = stored.find(layer.getLayerName().str()); found != stored.end())
-      compare({{&constants[reference.weightNameOf(layer)], layer.lookupWeight().getTensor(),
-                found->second.effectiveWeight(isa<mir::EmbeddingOp>(layer))}});
+  SmallVector<mir::LayerOpInterface> layers = mir::layersOf(*reference.module);
+  // Each thread gets one weight at a time, since all of them in floats would be a second model.
+  std::vector<Pair> pairs;
+  for (mir::LayerOpInterface layer : layers) {
+    auto found = stored.find(layer.getLayerName().str());
+    auto [sums, isNew] = constants.try_emplace(reference.weightNameOf(layer));
+    if (found != stored.end() && isNew)
+      pairs.push_back({&sums->second, layer.lookupWeight().getTensor(),
+                       found->second.effectiveWeight(isa<mir::EmbeddingOp>(layer))});
+    if (std::ssize(pairs) == pool.size())
+      compare(std::exchange(pairs, {}));
+  }
+  compare(std::move(pairs));
 }
 
 void TensorComparison::compare(std::vector<Pair> pairs) {
@@ -104,7 +111,21 @@ void TensorComparison::addStep(const Sample &sample, const std::vector<Tensor> &
   addNoise(layers);
 }
 
-void TensorComparison::add(const Stream &stream, const Recording &calls) {
+void TensorComparison::add(const DataSet &data, const Runner &runOther) {
+  Progress progress("comparing tensors", data.size());
+  data.forEach([&](int64_t, const Stream &stream) {
+    Recording calls;
+    stream.play([&](const Sample &sample) {
+      std::vector<Tensor> results = runOther(sample);
+      llvm::append_range(calls.emplace_back(sample), results);
+      return results;
+    });
+    addStream(stream, calls);
+    progress.advance();
+  });
+}
+
+void TensorComparison::addStream(const Stream &stream, const Recording &calls) {
   auto call = calls.begin();
   stream.play([&](const Sample &sample) {
     std::vector<Tensor> before = reference(sample), after;
@@ -175,10 +196,10 @@ Json TensorComparison::describe(const Group &group) const {
   return described;
 }
 
-void TensorComparison::write(const ReportFolder &folder, const Path &earlier) const {
+void TensorComparison::write(const ReportFolder &folder) const {
   std::string stem = other.stem().string(), file = stem + "_comparison_result.json";
   // The sections of a model's other entry points stay.
-  Json result = entry.empty() ? Json() : Json::parse(std::ifstream(earlier / file), nullptr, false);
+  Json result = entry.empty() ? Json() : folder.read(file);
   if (!result.is_object())
     result = Json::object();
   auto bytes = static_cast<int64_t>(std::filesystem::file_size(model));

@@ -18,9 +18,8 @@ public:
   TensorComparison(const Path &model, const Path &other, const Specialization &specialization,
                    Extents inputOrder, TensorMetrics metrics, int threads);
 
-  /// Runs both through a stream. Each of `calls` is the inputs that `other` itself got at a step,
-  /// and then the outputs that it gave, in `model`'s order.
-  void add(const Stream &stream, const Recording &calls);
+  /// Runs both through the samples. `runOther` is `other` itself, in the terms of `model`.
+  void add(const DataSet &data, const Runner &runOther);
 
   /// Measures what each layer alone does to one of the outputs of `blank`, a judge that has seen
   /// none yet. No stream may be added afterwards.
@@ -30,8 +29,8 @@ public:
   Json rankLayers() const;
   /// The tensors that have names in the source, and no value to compare.
   std::vector<std::string> fusedTensors() const;
-  /// Writes the results and the files for Model Explorer. `earlier` is the folder as it was.
-  void write(const ReportFolder &folder, const Path &earlier) const;
+  /// Writes the results and the files for Model Explorer.
+  void write(const ReportFolder &folder) const;
 
   /// Why no inner tensor is compared, if none is.
   std::string warning;
@@ -53,6 +52,8 @@ private:
   void compareWeights(const StoredLayers &stored);
   void compare(std::vector<Pair> pairs);
   void addNoise(const std::vector<Pair> &pairs);
+  /// Each of `calls` is the inputs that `other` itself got at a step, and then its outputs.
+  void addStream(const Stream &stream, const Recording &calls);
   void addStep(const Sample &sample, const std::vector<Tensor> &given,
                const std::vector<Tensor> &before, const std::vector<Tensor> &after);
   Json describe(const Group &group) const;

@@ -1,11 +1,10 @@
 //===- Validate.cpp - Comparing a model with another, or an artifact ------===//
 
-#include "Json.h"
+#include "Validate.h"
 #include "Labels.h"
 #include "TensorComparison.h"
 #include "itc/Compression/Judge.h"
-#include "itc/Compression/Samples.h"
-#include "itc/Driver/Driver.h"
+
 #include "itc/Numerics/Comparison.h"
 #include "itc/Runtime/Artifact.h"
 #include "itc/Support/Error.h"
@@ -109,19 +108,50 @@ static void addAccuracy(Json &report, const Comparison &figures, std::optional<d
         cat("the accuracy drops by ", reference - other, ", over the limit of ", *mostDrop));
 }
 
-std::string itc::validateModel(const Path &model, const Path &other, const Validation &validation,
-                               Request request, const Specialization &specialization) {
+/// Calls another engine as if it were the model.
+static Runner runnerOf(const Validation &validation, const EntryPoint &entry) {
+  return [&](const Sample &sample) {
+    NamedTensors feed;
+    for (auto [input, tensor] : llvm::zip(entry.inputs, sample))
+      feed.emplace_back(input.name, tensor);
+    std::vector<Tensor> outputs = validation.reference(feed);
+    if (outputs.size() != entry.outputs.size())
+      fail("expected ", entry.outputs.size(), " outputs from the reference, but found ",
+           outputs.size());
+    for (auto [output, spec] : llvm::zip(outputs, entry.outputs)) {
+      if (output.shape().size() != spec.shape.size())
+        fail("expected the reference's '", spec.name, "' to be ", bracketed(spec.shape),
+             ", but found ", bracketed(output.shape()));
+      output = output.cast(spec.type);
+    }
+    return outputs;
+  };
+}
+
+/// Ranks the layers by what each does to the worst output, on its worst samples.
+static void addLayers(Json &report, TensorComparison &tensors, const DataSet &data,
+                      const Judge &blank, const Judge &verdict) {
+  constexpr size_t mostBlamed = 16;
+  DataSet worst;
+  for (auto [index, error] : verdict.worst().worstSamples(mostBlamed))
+    worst.entries.push_back(data.entries[index]);
+  tensors.blameLayers(worst.size() > 0 ? worst : data.spread(1), blank,
+                      &verdict.worst() - verdict.outputs().data());
+  report["layers"] = tensors.rankLayers();
+  report["fused_tensors"] = tensors.fusedTensors();
+  if (!tensors.warning.empty())
+    report["warnings"].push_back(tensors.warning);
+}
+
+Json itc::validateEntry(const Path &model, const Path &other, const Validation &validation,
+                        Request request, const Specialization &specialization,
+                        const ReportFolder *folder) {
   const Gates &gates = validation.gates;
-  if (!isModelFile(model))
-    fail(model.string(), ": expected the reference to be a .onnx or .pt2 model");
   request.check();
   if (gates.maxAccuracyDrop && validation.labels.empty())
     fail("a limit on the drop in accuracy needs labels");
   bool gatesError = !request.maxErrors.empty() || gates == Gates();
   Labels labels(validation.labels);
-  std::optional<ReportFolder> folder;
-  if (!validation.report.empty())
-    folder.emplace(validation.report);
 
   std::unique_ptr<Executable> candidate;
   if (isModelFile(other)) {
@@ -142,39 +172,30 @@ std::string itc::validateModel(const Path &model, const Path &other, const Valid
 
   const Judge blank(*imported.module, request);
   Judge judge = blank;
-  DataSet data = validation.data.empty()
-                     ? generateData(*imported.module, *reference, request.state)
-                     : openData(*imported.module, validation.data, request.state);
+  DataSet data = imported.samples(validation.data, *reference, request.state);
   std::vector<Comparison> figures;
   for (const ErrorSum &sum : judge.outputs())
     figures.emplace_back(sum.criterion.probabilityAxis);
 
-  std::optional<TensorComparison> tensors;
-  if (folder)
-    tensors.emplace(model, other, specialization, inputOrder, validation.tensorMetrics,
-                    request.threads);
-
   Context referenceContext(*reference), candidateContext(*candidate);
-  Recording calls;
+  Runner runReference =
+      validation.reference ? runnerOf(validation, ours) : std::ref(referenceContext);
   Runner runCandidate = [&](const Sample &sample) {
-    std::vector<Tensor> outputs = inContext(other.string(), [&] {
+    return inContext(other.string(), [&] {
       return permuted(candidateContext(permuted(sample, inputOrder)), outputOrder);
     });
-    if (tensors)
-      llvm::append_range(calls.emplace_back(sample), outputs);
-    return outputs;
   };
   auto witness = [&](size_t index, const Tensor &before, const Tensor &after, Parts parts) {
     figures[index].add(before, after, parts,
                        labels.take(index == 0 ? figures[0].countDecisions(before) : 0));
   };
-  Progress progress("validating", data.size());
-  data.forEach([&](int64_t, const Stream &stream) {
-    judge.add(stream, stream.record(std::ref(referenceContext)), runCandidate, witness);
-    if (tensors)
-      tensors->add(stream, std::exchange(calls, {}));
-    progress.advance();
-  });
+  {
+    Progress progress("validating", data.size());
+    data.forEach([&](int64_t, const Stream &stream) {
+      judge.add(stream, stream.record(runReference), runCandidate, witness);
+      progress.advance();
+    });
+  }
   labels.checkAllTaken();
 
   Json report{{"passed", true},
@@ -189,21 +210,14 @@ std::string itc::validateModel(const Path &model, const Path &other, const Valid
   if (!validation.labels.empty())
     addAccuracy(report, figures.front(), gates.maxAccuracyDrop);
   report["passed"] = report["failures"].empty();
-  if (tensors) {
-    constexpr size_t mostBlamed = 16;
-    DataSet worst;
-    for (auto [index, error] : judge.worst().worstSamples(mostBlamed))
-      worst.entries.push_back(data.entries[index]);
-    if (worst.size() == 0)
-      worst = data.spread(1);
-    tensors->blameLayers(worst, blank, &judge.worst() - judge.outputs().data());
-    report["layers"] = tensors->rankLayers();
-    report["fused_tensors"] = tensors->fusedTensors();
-    if (!tensors->warning.empty())
-      report["warnings"].push_back(tensors->warning);
-    tensors->write(*folder, validation.report);
-    folder->write("validation.json", report);
-    folder->commit();
+  if (folder) {
+    TensorComparison tensors(model, other, specialization, inputOrder, validation.tensorMetrics,
+                             request.threads);
+    DataSet some = validation.tensorSamples > 0 ? data.spread(validation.tensorSamples) : data;
+    tensors.add(some, runCandidate);
+    report["tensor_samples"] = some.size();
+    addLayers(report, tensors, data, blank, judge);
+    tensors.write(*folder);
   }
-  return toText(report);
+  return report;
 }

@@ -32,6 +32,13 @@ Survey surveyModel(MLIRContext &context, const Path &file, const std::string &en
   });
 }
 
+std::vector<std::string> listEntries(const Path &file) {
+  sys::Mapping bytes = sys::mapFile(file);
+  if (!isTorch(bytes, file))
+    return {};
+  return inContext(file.string(), [&] { return frontend::torch::listPrograms(std::move(bytes)); });
+}
+
 static OwningOpRef<ModuleOp> translate(MLIRContext &context, sys::Mapping bytes, const Path &file,
                                        const Specialization &specialization) {
   if (isTorch(bytes, file))

@@ -3,6 +3,8 @@
 #include "itc/Numerics/TensorDistance.h"
 
 #include <Eigen/Core>
+#include <bit>
+#include <numeric>
 
 using namespace itc;
 using Eigen::ArrayXf;
@@ -27,12 +29,28 @@ static ArrayXf finiteValues(const Tensor &tensor) {
   });
 }
 
-/// With an even count, the mean of the middle two.
-static double exactMedian(ArrayXf values) {
-  auto middle = values.begin() + values.size() / 2;
-  std::nth_element(values.begin(), middle, values.end());
+/// Of values that are not negative, whose bits are therefore in their order. With an even count,
+/// the mean of the middle two.
+static double exactMedian(const ArrayXf &values) {
+  // Counting the leading bits leaves few values to select among.
+  constexpr int droppedBits = 20;
+  auto bucketOf = [](float value) { return std::bit_cast<uint32_t>(value) >> droppedBits; };
+  std::array<int64_t, (1 << (32 - droppedBits)) + 1> below{};
+  for (float value : values)
+    ++below[bucketOf(value) + 1];
+  std::partial_sum(below.begin(), below.end(), below.begin());
+  auto bucketAt = [&](int64_t rank) {
+    return static_cast<uint32_t>(std::ranges::upper_bound(below, rank) - below.begin() - 1);
+  };
+  uint32_t first = bucketAt((values.size() - 1) / 2), last = bucketAt(values.size() / 2);
+  std::vector<float> near;
+  std::ranges::copy_if(values, std::back_inserter(near),
+                       [&](float value) { return bucketOf(value) - first <= last - first; });
+
+  auto middle = near.begin() + (values.size() / 2 - below[first]);
+  std::ranges::nth_element(near, middle);
   return values.size() % 2 == 1 ? *middle
-                                : (double{*middle} + *std::max_element(values.begin(), middle)) / 2;
+                                : (double{*middle} + *std::max_element(near.begin(), middle)) / 2;
 }
 
 std::array<double, distanceNames.size()> itc::measureDistances(const Tensor &reference,

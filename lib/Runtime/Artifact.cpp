@@ -7,10 +7,10 @@
 #include "itc/Runtime/Artifact.h"
 
 #include "ByteStream.h"
+#include "Checksum.h"
 #include "ProgramFormat.h"
+#include "WeightCache.h"
 #include "Zstd.h"
-
-#include <xxhash.h>
 
 using namespace itc;
 
@@ -19,12 +19,18 @@ static constexpr std::string_view magic = "\x89ITC\r\n\x1A\n";
 static constexpr uint32_t formatVersion = 1;
 
 namespace {
-enum class Section : uint8_t { Program, Report, Constant };
+enum class Section : uint8_t { Program, Report, Constant, Attachment };
 /// What a reader does with a section that it does not know: skip it, or refuse.
 enum class Need : uint8_t { Skippable, Required };
 } // namespace
 
-static uint64_t checksumOf(ByteSpan bytes) { return XXH3_64bits(bytes.data(), bytes.size()); }
+Attachment Attachment::of(std::string name, ByteSpan content) {
+  return {std::move(name), zstd::compressHard(content)};
+}
+
+Bytes Attachment::content() const {
+  return inContext("the attachment " + name, [&] { return zstd::decompress(coded); });
+}
 
 static void writeSection(ByteWriter &out, Section section, Need need, ByteSpan content) {
   out.fixed(section);
@@ -33,7 +39,7 @@ static void writeSection(ByteWriter &out, Section section, Need need, ByteSpan c
 }
 
 Bytes itc::formatArtifact(const Program &program, std::span<const Bytes> constants,
-                          std::string_view report) {
+                          std::string_view report, std::span<const Attachment> attachments) {
   ByteWriter out;
   out.raw(asBytes(magic));
   out.fixed(formatVersion);
@@ -41,12 +47,18 @@ Bytes itc::formatArtifact(const Program &program, std::span<const Bytes> constan
   writeSection(out, Section::Report, Need::Skippable, zstd::compressHard(asBytes(report)));
   for (const Bytes &constant : constants)
     writeSection(out, Section::Constant, Need::Required, constant);
+  for (const Attachment &attachment : attachments) {
+    ByteWriter content;
+    content.text(attachment.name);
+    content.raw(attachment.coded);
+    writeSection(out, Section::Attachment, Need::Skippable, content.bytes());
+  }
   out.fixed(checksumOf(out.bytes()));
   return std::move(out).take();
 }
 
 /// Checks what surrounds the sections, and returns them.
-static ByteSpan unwrap(ByteSpan bytes) {
+ByteSpan Artifact::unwrap(ByteSpan bytes) {
   if (!asText(bytes).starts_with(magic))
     fail("not an ITC artifact", bytes.empty() ? ": it is empty" : "");
   ByteReader in(bytes.subspan(magic.size()));
@@ -54,7 +66,8 @@ static ByteSpan unwrap(ByteSpan bytes) {
     fail("it has format version ", version, ", but this runtime reads version ", formatVersion,
          ": it is damaged or needs a newer ITC");
   ByteSpan sections = in.raw(in.remaining().size() - sizeof(uint64_t));
-  expectIntact(in.fixed<uint64_t>() == checksumOf(bytes.first(bytes.size() - sizeof(uint64_t))),
+  hash = in.fixed<uint64_t>();
+  expectIntact(hash == checksumOf(bytes.first(bytes.size() - sizeof(uint64_t))),
                "its checksum does not match");
   return sections;
 }
@@ -70,6 +83,11 @@ Artifact::Artifact(ByteSpan bytes, std::string subject)
   });
 }
 
+static Attachment readAttachment(ByteSpan content) {
+  ByteReader in(content);
+  return {in.text(), Bytes(in.remaining().begin(), in.remaining().end())};
+}
+
 void Artifact::readSections(ByteSpan sections) {
   for (ByteReader in(sections); !in.remaining().empty();) {
     auto section = in.fixed<Section>();
@@ -81,6 +99,8 @@ void Artifact::readSections(ByteSpan sections) {
       constants.push_back(content);
     else if (section == Section::Report)
       compressedReport = content;
+    else if (section == Section::Attachment)
+      attached.push_back(readAttachment(content));
     else if (need == Need::Required)
       fail("it needs a newer ITC, which knows sections of kind ", static_cast<int>(section));
   }
@@ -95,10 +115,6 @@ Artifact Artifact::open(const Path &path) {
 
 Artifact Artifact::parse(ByteSpan bytes) { return {bytes, "the artifact in memory"}; }
 
-const Program &Artifact::program() const { return compiled; }
-
-int64_t Artifact::fileBytes() const { return size; }
-
 std::string Artifact::report() const {
   if (compressedReport.empty())
     return {};
@@ -110,7 +126,9 @@ Tensor Artifact::constant(int64_t index) const {
   return decodeConstant(constants[index]);
 }
 
-std::unique_ptr<Executable> Artifact::load(int threads) const {
+std::unique_ptr<Executable> Artifact::load(int threads, const Path &cacheFolder) const {
+  if (!cacheFolder.empty())
+    return loadThroughCache(*this, threads, cacheFolder);
   auto decode = [&](int64_t index) { return constant(index); };
   return inContext(name, [&] { return std::make_unique<Executable>(compiled, decode, threads); });
 }

@@ -1,5 +1,6 @@
 //===- CApi.cpp - The C API of ITC's runtime ------------------------------===//
 
+#include "ByteStream.h"
 #include "itc/Runtime/Artifact.h"
 #include "itc/Support/Error.h"
 #include "itc/runtime.h"
@@ -77,10 +78,33 @@ private:
   std::deque<std::vector<const char *>> dimensions;
   std::vector<itc_spec> specs;
 };
+
+/// Attachments in C's terms, from when they are first asked for.
+class AttachmentList {
+public:
+  explicit AttachmentList(std::vector<Attachment> coded) : coded(std::move(coded)) {}
+
+  void describe(const itc_attachment **first, size_t *count) const {
+    std::scoped_lock lock(mutex);
+    for (const Attachment &attachment : std::span(coded).subspan(list.size())) {
+      const std::string &content = contents.emplace_back(asText(attachment.content()));
+      list.push_back({attachment.name.c_str(), content.c_str(), content.size()});
+    }
+    std::tie(nonNull(first, "attachments"), nonNull(count, "count")) =
+        std::pair(list.data(), list.size());
+  }
+
+private:
+  std::vector<Attachment> coded;
+  mutable std::mutex mutex;
+  mutable std::deque<std::string> contents;
+  mutable std::vector<itc_attachment> list;
+};
 } // namespace
 
 struct itc_model {
   std::shared_ptr<const Executable> executable;
+  AttachmentList attachments;
   SpecList inputs{executable->program().entryPoints.front().inputs};
   SpecList outputs{executable->program().entryPoints.front().outputs};
 };
@@ -91,9 +115,9 @@ struct itc_context {
   std::vector<Tensor> results;
 };
 
-static void load(const Artifact &artifact, int threads, itc_model **model) {
+static void load(const Artifact &artifact, int threads, itc_model **model, const Path &cache = {}) {
   itc_model *&result = nonNull(model, "model");
-  result = new itc_model{artifact.load(threads)};
+  result = new itc_model{artifact.load(threads, cache), AttachmentList(artifact.attachments())};
 }
 
 static Tensor borrow(const itc_tensor &input) {
@@ -138,6 +162,13 @@ itc_status itc_model_load_memory(const void *data, size_t bytes, int threads, it
   });
 }
 
+itc_status itc_model_load_cached(const char *path, const char *cache, int threads,
+                                 itc_model **model) {
+  return guarded([&] {
+    load(Artifact::open(&nonNull(path, "path")), threads, model, &nonNull(cache, "cache"));
+  });
+}
+
 void itc_model_free(itc_model *model) { delete model; }
 
 itc_status itc_model_inputs(const itc_model *model, const itc_spec **specs, size_t *count) {
@@ -148,11 +179,20 @@ itc_status itc_model_outputs(const itc_model *model, const itc_spec **specs, siz
   return guarded([&] { nonNull(model, "model").outputs.describe(specs, count); });
 }
 
+itc_status itc_model_attachments(const itc_model *model, const itc_attachment **attachments,
+                                 size_t *count) {
+  return guarded([&] { nonNull(model, "model").attachments.describe(attachments, count); });
+}
+
 itc_status itc_context_create(const itc_model *model, itc_context **context) {
   return guarded([&] {
     itc_context *&result = nonNull(context, "context");
     result = new itc_context{nonNull(model, "model").executable};
   });
+}
+
+itc_status itc_context_limit_scratch(itc_context *context, size_t bytes) {
+  return guarded([&] { nonNull(context, "context").context.scratch.limit = bytes; });
 }
 
 void itc_context_free(itc_context *context) { delete context; }

@@ -4,6 +4,8 @@
 #include "itc/Runtime/Executable.h"
 #include "itc/Support/Error.h"
 
+#include <chrono>
+
 using namespace itc;
 
 using Buffers = std::span<const std::span<std::byte>>;
@@ -34,7 +36,7 @@ public:
   Call(Context &context, size_t entryPointIndex, const TapHandler &onTap, Buffers buffers)
       : abi::Call{serve<&Call::runTasks>, serve<&Call::reserveArena>, serve<&Call::placeOutput>,
                   serve<&Call::raise>, serve<&Call::showTap>},
-        executable(context.executable), arena(context.arena), onKernel(context.onKernel),
+        executable(context.executable), arena(context.scratch), onKernel(context.onKernel),
         entryPoint(entryPointAt(executable.program(), entryPointIndex)), onTap(onTap),
         buffers(buffers), outputs(entryPoint.outputs.size()) {
     if (!buffers.empty() && buffers.size() != outputs.size())
@@ -52,6 +54,7 @@ public:
 
     sys::FlushSubnormals flush;
     executable.dispatch(entryPoint.function, static_cast<abi::Call *>(this), nullptr);
+    arena.release();
     if (failure)
       std::rethrow_exception(failure);
     moveToBuffers();
@@ -82,17 +85,7 @@ private:
       onKernel({name, work, bytes, std::chrono::duration<double>(Clock::now() - start).count()});
   }
 
-  void *reserveArena(int64_t bytes) {
-    if (bytes < 0)
-      itc::fail("the inputs are too large: the size of their scratch memory overflows");
-    if (size_t needed = static_cast<size_t>(bytes) + abi::bufferAlignment; needed > arena.size) {
-      // Inputs that grow by a little each call must not map new pages each call.
-      size_t size = std::max(needed, arena.size + arena.size / 2);
-      arena = {};
-      arena = sys::allocate(size);
-    }
-    return arena.data.get();
-  }
+  void *reserveArena(int64_t bytes) { return arena.reserve(bytes); }
 
   void *placeOutput(int64_t index, const int64_t *extents) {
     const TensorSpec &spec = entryPoint.outputs[index];
@@ -130,7 +123,7 @@ private:
   }
 
   const Executable &executable;
-  sys::Mapping &arena;
+  Arena &arena;
   const KernelHandler &onKernel;
   const EntryPoint &entryPoint;
   const TapHandler &onTap;

@@ -7,6 +7,7 @@
 
 #include <cstdlib>
 #include <cstring>
+#include <numeric>
 #include <set>
 
 using namespace itc;
@@ -20,7 +21,7 @@ static std::string_view instructionSetCap() {
   return cap;
 }
 
-static size_t chooseImage(std::span<const Image> images) {
+size_t itc::chooseImage(std::span<const Image> images) {
   std::string_view cap = instructionSetCap();
   auto isUsable = [&](std::string_view feature) {
     bool isCapped = (cap == "avx2" && feature == "avxvnni") ||
@@ -39,10 +40,22 @@ static size_t chooseImage(std::span<const Image> images) {
        reasons);
 }
 
-Executable::Executable(Program program, const ConstantSource &constants, int threads)
+Executable::Executable(Program program, int threads)
     : compiled(std::move(program)), chosenImage(chooseImage(compiled.images)),
       code(sys::mapCode(image().code)), residents(image().residents.size()),
-      keptTensors(residents.size()), pool(threads) {
+      residentSizes(residents.size()), keptTensors(residents.size()), pool(threads) {}
+
+Executable::Executable(Program program, MappedResidents mapped, int threads)
+    : Executable(std::move(program), threads) {
+  cacheFile = std::move(mapped.file);
+  for (size_t index = 0; index < residents.size(); ++index) {
+    residents[index] = const_cast<std::byte *>(mapped.residents[index].data());
+    residentSizes[index] = mapped.residents[index].size();
+  }
+}
+
+Executable::Executable(Program program, const ConstantSource &constants, int threads)
+    : Executable(std::move(program), threads) {
   std::set<int64_t> distinct;
   for (const Resident &resident : image().residents)
     distinct.insert(resident.constant);
@@ -53,10 +66,14 @@ Executable::Executable(Program program, const ConstantSource &constants, int thr
 }
 
 int64_t Executable::residentBytes() const {
-  size_t bytes = code.size + memory.allocated();
-  for (const Tensor &kept : keptTensors)
-    bytes += kept.bytes().size();
-  return static_cast<int64_t>(bytes);
+  return static_cast<int64_t>(std::reduce(residentSizes.begin(), residentSizes.end(), code.size));
+}
+
+std::vector<ByteSpan> Executable::residentContents() const {
+  std::vector<ByteSpan> contents(residents.size());
+  for (size_t index = 0; index < residents.size(); ++index)
+    contents[index] = {static_cast<const std::byte *>(residents[index]), residentSizes[index]};
+  return contents;
 }
 
 void Executable::replaceConstant(int64_t index, const Tensor &value) {
@@ -83,6 +100,7 @@ void Executable::layOut(int64_t constant, const Tensor &value) {
     void *&address = residents[index];
     Tensor &kept = keptTensors[index];
     bool hasOwnMemory = address && address != kept.data();
+    residentSizes[index] = resident.pack ? resident.bytes : value.bytes().size();
 
     if (resident.pack) {
       address =

@@ -2,7 +2,9 @@
 itc_library(ITCSupport HOT
   Dim.cpp
   ElementType.cpp
+  PendingOutput.cpp
   Processor.cpp
+  Quota.cpp
   Signature.cpp
   System.cpp
   Tensor.cpp
@@ -16,9 +18,9 @@ endif()
 itc_library(ITCFiles HOT
   DataSet.cpp
   NumPy.cpp
-  PendingOutput.cpp
   Progress.cpp
   Stream.cpp
   Text.cpp
   WeightStore.cpp
+  Zip.cpp
   LINK ITCSupport PkgConfig::Xxhash PkgConfig::Zip)

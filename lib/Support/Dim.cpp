@@ -3,6 +3,7 @@
 #include "itc/Support/Dim.h"
 
 #include "itc/Support/Error.h"
+#include "itc/Support/Limits.h"
 
 using namespace itc;
 
@@ -25,6 +26,21 @@ static int64_t floorQuotient(int64_t lhs, int64_t rhs) {
   return lhs / rhs - (lhs % rhs != 0 && (lhs < 0) != (rhs < 0) ? 1 : 0);
 }
 
+/// Formulas can double with each node of a graph.
+static void checkLength(size_t letters) {
+  if (letters > limits::formulaLength)
+    fail("the formula for a size grows past ", limits::formulaLength,
+         " letters; fix the inputs' shapes with --shape");
+}
+
+static size_t lengthOf(const std::vector<Dim::Term> &terms) {
+  size_t letters = 0;
+  for (const Dim::Term &term : terms)
+    for (const AtomRef &atom : term.atoms)
+      letters += atom->text.size() + 1;
+  return letters;
+}
+
 Dim::Dim(int64_t value) {
   if (value != 0)
     sum.push_back({value, {}});
@@ -40,6 +56,7 @@ Dim::Dim(std::vector<Term> terms) {
       fail("a size overflows 64 bits");
   }
   std::erase_if(sum, [](const Term &term) { return term.coefficient == 0; });
+  checkLength(lengthOf(sum));
 }
 
 Dim Dim::symbol(const std::string &name) {
@@ -192,6 +209,7 @@ Dim operator+(const Dim &lhs, const Dim &rhs) {
 }
 
 Dim operator*(const Dim &lhs, const Dim &rhs) {
+  checkLength(lhs.sum.size() * rhs.sum.size());
   std::vector<Dim::Term> terms;
   for (const Dim::Term &left : lhs.sum) {
     for (const Dim::Term &right : rhs.sum) {

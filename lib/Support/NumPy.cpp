@@ -3,6 +3,8 @@
 #include "itc/Support/NumPy.h"
 
 #include "itc/Support/Error.h"
+#include "itc/Support/Limits.h"
+#include "itc/Support/Zip.h"
 
 #include <charconv>
 #include <cstring>
@@ -29,6 +31,8 @@ static Extents parseShape(std::string_view text) {
         std::from_chars(text.data() + at, text.data() + text.size(), shape.emplace_back());
     if (error != std::errc())
       fail("the array's header has a malformed shape");
+    if (std::ssize(shape) > limits::rank)
+      fail("expected at most ", limits::rank, " axes");
     at = end - text.data();
   }
   return shape;
@@ -108,10 +112,14 @@ static Bytes readEntry(zip_t *archive, zip_uint64_t index) {
                                                           zip_fclose);
   if (!file)
     fail(zip_strerror(archive));
-  // Reading to the end makes libzip check the CRC, and trusts no stated size.
+  zip_stat_t facts;
+  zip_stat_index(archive, index, 0, &facts);
+  // Reading to the end makes libzip check the CRC. Memory follows what comes, not what is stated.
   Bytes bytes;
   while (true) {
     size_t filled = bytes.size();
+    if (filled > facts.size)
+      fail("it is damaged: it unpacks to more than the ", facts.size, " bytes that it states");
     bytes.resize(std::max<size_t>(2 * filled, 1 << 16));
     zip_int64_t count = zip_fread(file.get(), bytes.data() + filled, bytes.size() - filled);
     if (count < 0)
@@ -124,6 +132,7 @@ static Bytes readEntry(zip_t *archive, zip_uint64_t index) {
 
 NamedTensors itc::readNpz(const Path &path) {
   Archive archive = openArchive(path, ZIP_RDONLY);
+  checkUnpackedSize(archive.get());
   NamedTensors arrays;
   for (zip_int64_t index = 0; index < zip_get_num_entries(archive.get(), 0); ++index) {
     std::string name = zip_get_name(archive.get(), index, 0);

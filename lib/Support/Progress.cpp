@@ -7,13 +7,22 @@
 
 #include <iomanip>
 #include <iostream>
+#include <utility>
 
 using namespace itc;
 
 static constexpr const char *eraseLine = "\r\033[K";
 
+static thread_local const Progress::Observer *currentObserver = nullptr;
+
+Progress::Observer::Observer(Callback callback)
+    : callback(std::move(callback)), outer(std::exchange(currentObserver, this)) {}
+
+Progress::Observer::~Observer() { currentObserver = outer; }
+
 Progress::Progress(std::string label, int64_t steps)
-    : label(std::move(label)), steps(steps), visible(steps > 0 && sys::standardErrorIsTerminal()) {
+    : label(std::move(label)), steps(steps), observer(currentObserver),
+      visible(steps > 0 && !observer && sys::standardErrorIsTerminal()) {
   draw();
 }
 
@@ -30,6 +39,8 @@ void Progress::advance() {
 
 void Progress::draw() {
   constexpr int64_t width = 30;
+  if (observer && steps > 0 && observer->thread == std::this_thread::get_id())
+    observer->callback(label, done, steps);
   if (!visible || 100 * done / steps == drawnPercent)
     return;
   drawnPercent = 100 * done / steps;

@@ -99,7 +99,9 @@ void sys::writeFile(const Path &path, ByteSpan bytes) {
 
 int sys::availableCores() {
   cpu_set_t cores;
-  return ::sched_getaffinity(0, sizeof cores, &cores) == 0 ? CPU_COUNT(&cores) : 1;
+  return ::sched_getaffinity(0, sizeof cores, &cores) == 0
+             ? std::min(CPU_COUNT(&cores), coresInQuota("/"))
+             : 1;
 }
 
 uint64_t sys::forkGeneration() {

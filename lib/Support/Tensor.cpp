@@ -3,6 +3,7 @@
 #include "itc/Support/Tensor.h"
 
 #include "itc/Support/Error.h"
+#include "itc/Support/Limits.h"
 
 #include <cmath>
 #include <cstring>
@@ -13,11 +14,10 @@
 using namespace itc;
 
 int64_t itc::elementCount(std::span<const int64_t> shape) {
-  constexpr int64_t limit = int64_t(1) << 48;
   int64_t bound = 1;
   for (int64_t extent : shape)
     if (extent < 0 || __builtin_mul_overflow(bound, std::max<int64_t>(extent, 1), &bound) ||
-        bound > limit)
+        bound > limits::elements)
       fail("no array can have the shape ", bracketed(shape));
   return std::ranges::count(shape, 0) ? 0 : bound;
 }
@@ -33,7 +33,11 @@ Tensor::Tensor(ElementType type, Extents shape, const void *data,
 
 Tensor Tensor::uninitialized(ElementType type, Extents shape) {
   static constexpr std::align_val_t cacheLine{64};
-  size_t size = elementCount(shape) * byteWidth(type) + static_cast<size_t>(cacheLine);
+  int64_t bytes = elementCount(shape) * byteWidth(type);
+  if (bytes > limits::tensorBytes)
+    fail("an array of ", type, bracketed(shape), " is over the limit of ",
+         limits::tensorBytes >> 30, " GiB");
+  size_t size = bytes + static_cast<size_t>(cacheLine);
   std::shared_ptr<void> memory(operator new(size, cacheLine),
                                [](void *pointer) { operator delete(pointer, cacheLine); });
   return {type, std::move(shape), memory.get(), memory};

@@ -1,13 +1,26 @@
 import os
-from collections.abc import Callable
-from typing import Any
+from collections.abc import Callable, Iterable
+from typing import Any, TypeAlias
 
 from numpy.typing import NDArray
 
+_Path: TypeAlias = str | os.PathLike[str]
+_Progress: TypeAlias = Callable[[str, int, int], object]
+
 class Request:
+    calibration: str
+    ratio: float
+    max_size: str
+    bits: int
     max_errors: list[str]
     metrics: list[str]
+    pins: list[str]
     state: list[str]
+    plan: str
+    cache: str
+    prefer: str
+    targets: list[str]
+    attachments: list[str]
     threads: int
 
 class Specialization:
@@ -31,13 +44,43 @@ class Validation:
     labels: str
     gates: Gates
     report: str
+    tensor_samples: int
 
-def validate(
-    model: str | os.PathLike[str],
-    other: str | os.PathLike[str],
-    validation: Validation,
+class Benchmark:
+    input: str
+    labels: str
+    state: list[str]
+    batch: int
+    threads: int
+    profiles: bool
+
+def compile(
+    model: _Path,
+    output: _Path,
     request: Request,
-    specialization: Specialization,
-    metrics: dict[str, Callable[[NDArray[Any], NDArray[Any]], float]],
+    changes: Specialization,
+    report: str,
+    progress: _Progress,
     /,
 ) -> str: ...
+def validate(
+    model: _Path,
+    other: _Path,
+    validation: Validation,
+    request: Request,
+    changes: Specialization,
+    metrics: dict[str, Callable[[NDArray[Any], NDArray[Any]], float]],
+    references: list[Callable[[dict[str, NDArray[Any]]], Iterable[Any]]],
+    progress: _Progress,
+    /,
+) -> str: ...
+def bench(
+    files: list[str], benchmark: Benchmark, changes: Specialization, progress: _Progress, /
+) -> str: ...
+def inspect(file: _Path, changes: Specialization, /) -> str: ...
+def list_inputs(model: _Path, entry: str, /) -> list[str]: ...
+def interpret(model: _Path, feed: dict[str, NDArray[Any]], /) -> dict[str, NDArray[Any]]: ...
+def format_report(report: str, /) -> str: ...
+def format_validation(report: str, /) -> str: ...
+def format_benchmark(report: str, /) -> str: ...
+def printable(text: str, /) -> str: ...

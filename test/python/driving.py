@@ -15,6 +15,13 @@ BIN = Path(os.environ["ITC_BIN_DIR"]).resolve()
 EXAMPLES = Path(__file__).resolve().parents[2] / "examples"
 
 
+def shell(*arguments, **options):
+    """What any program prints. It must succeed."""
+    done = subprocess.run(list(map(str, arguments)), capture_output=True, text=True, **options)
+    assert done.returncode == 0, done.stdout + done.stderr
+    return done.stdout
+
+
 def command(program, *arguments, status=0):
     done = subprocess.run([BIN / program, *map(str, arguments)], capture_output=True, text=True)
     assert done.returncode == status, done.stderr

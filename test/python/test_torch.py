@@ -196,3 +196,27 @@ def test_each_entry_gets_a_section():
     result = json.loads(Path("report/entries_comparison_result.json").read_text())
     assert [key for key in result if "size" not in key] == ["derived", "total"]
     assert Path("report/entries_total_graph.json").exists()
+
+
+def test_one_run_gives_each_entry_with_data_its_section():
+    model = FIXTURES / "entries.pt2"
+    Path("data").mkdir()
+    Path("artifacts").mkdir()
+    for entry, lengths in ("derived", (7, 3)), ("total", (5, 2)):
+        x, y = (np.ones(length, np.float32) for length in lengths)
+        write_data(f"data/{entry}.npz", x=x, y=y)
+        command(
+            "itc", "compile", model, "--entry", entry, "--bits", 32, "-o", f"artifacts/{entry}.itc"
+        )
+    report = validate(model, model, "--data", "data", "--report", "report")
+    assert list(report["entries"]) == ["derived", "total"]
+    result = json.loads(Path("report/entries_comparison_result.json").read_text())
+    assert [key for key in result if "size" not in key] == ["derived", "total"]
+    assert (
+        "entry point total"
+        in command("itc", "validate", model, "artifacts", "--data", "data").stdout
+    )
+    failures = validate(model, "artifacts", "--data", "data", "--min-cosine", 2, status=1)[
+        "failures"
+    ]
+    assert [failure.split(":")[0] for failure in failures] == ["derived", "total"]

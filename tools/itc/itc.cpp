@@ -84,6 +84,8 @@ static CLI::App *addCompile(CLI::App &app, Arguments &arguments) {
       ->add_option("--report", arguments.report,
                    "Explain the result in this folder, with a web page")
       ->type_name("DIR");
+  addList(*command, "--attach", request.attachments, "FILE",
+          "Carry this file in the artifact, such as a tokenizer");
   addList(*command, "--target", request.targets, "TARGET",
           "x86-64 (the default), arm64, host, avx2, avx-vnni or avx512-vnni");
   return command;
@@ -93,18 +95,24 @@ static CLI::App *addValidate(CLI::App &app, Arguments &arguments) {
   CLI::App *command = addCommand(app, "validate", "Compare an artifact or a model with a model",
                                  "MODEL", arguments.file, arguments);
   command->add_option("OTHER", arguments.other)->required();
-  auto &[data, labels, gates, report, tensorMetrics] = arguments.validation;
-  command->add_option("--report", report, "Compare every tensor too, into this folder")
+  Validation &validation = arguments.validation;
+  Gates &gates = validation.gates;
+  command->add_option("--report", validation.report, "Compare every tensor too, into this folder")
       ->type_name("DIR");
+  command
+      ->add_option("--tensor-samples", validation.tensorSamples,
+                   "Compare tensors on at most so many samples, evenly spread; 0 means all")
+      ->capture_default_str();
   CLI::Option_group *source = command->add_option_group("Inputs");
   source->require_option(1);
-  source->add_option("--data", data, "Samples of the inputs")
+  source->add_option("--data", validation.data, "Samples of the inputs")
       ->type_name("DATA")
       ->check(CLI::ExistingPath);
   source->add_flag("--generated")->description("Generate inputs that suit their roles");
-  CLI::Option *labelled =
-      command->add_option("--labels", labels, "The true class of each row of the first output")
-          ->type_name("FILE.npy");
+  CLI::Option *labelled = command
+                              ->add_option("--labels", validation.labels,
+                                           "The true class of each row of the first output")
+                              ->type_name("FILE.npy");
   addMetric(*command, arguments.request);
   addState(*command, arguments.request);
   CLI::Option_group *limits = command->add_option_group(
@@ -215,6 +223,9 @@ int main(int argc, char **argv) {
   Arguments arguments;
   try {
     return runCommand(argc, argv, arguments);
+  } catch (const std::bad_alloc &) {
+    std::cerr << "itc: error: out of memory\n";
+    return BadInput;
   } catch (const std::exception &error) {
     bool isBudget = dynamic_cast<const BudgetError *>(&error) != nullptr;
     std::cerr << "itc: error: " << printable(error.what()) << "\n";

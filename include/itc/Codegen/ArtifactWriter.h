@@ -3,8 +3,7 @@
 #pragma once
 
 #include "itc/Codegen/Backend.h"
-
-#include <nlohmann/json_fwd.hpp>
+#include "itc/Runtime/Artifact.h"
 
 namespace itc::codegen {
 
@@ -16,12 +15,14 @@ struct WrittenArtifact {
 
 /// Codes the constants of `model`, which was compiled from `module`, and describes its layers.
 /// The bytes depend on nothing that the module's text leaves out.
-WrittenArtifact writeArtifact(mlir::ModuleOp module, const CompiledModel &model, ThreadPool &pool);
+WrittenArtifact writeArtifact(mlir::ModuleOp module, const CompiledModel &model, ThreadPool &pool,
+                              std::span<const Attachment> attachments = {});
+
+/// Reads and compresses files. Throws if two have one name.
+std::vector<Attachment> readAttachments(std::span<const std::string> files);
 
 /// The report of a model that has no artifact yet, as JSON text.
 std::string describeModel(mlir::ModuleOp module);
-
-nlohmann::ordered_json describeTensors(const std::vector<TensorSpec> &specs);
 
 /// The module's attribute that says which compiler and which flags have compressed it.
 inline constexpr llvm::StringLiteral madeWithAttrName = "mir.made_with";

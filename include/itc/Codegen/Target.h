@@ -45,4 +45,6 @@ struct Target {
 /// that this processor runs, and `emulated-ROW` for a row's kernels on AVX2 alone.
 std::vector<Target> selectTargets(const std::vector<std::string> &names);
 
+bool anyRunsHere(const std::vector<std::string> &names);
+
 } // namespace itc::codegen

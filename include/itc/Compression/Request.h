@@ -34,6 +34,8 @@ struct Request {
   std::string plan, cache;
   std::string prefer = "speed";
   std::vector<std::string> targets;
+  /// Files to carry in the artifact, each under the last part of its path.
+  std::vector<std::string> attachments;
   int threads = 0;
 };
 

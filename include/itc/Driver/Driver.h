@@ -32,10 +32,16 @@ void emitArtifact(const Path &text, const Path &output, const std::vector<std::s
 /// The report of an artifact or of a model. None of an artifact's code runs.
 std::string inspectFile(const Path &file, const Specialization &specialization = {});
 
+/// The names of the inputs of an artifact or a model, which is quicker than importing that.
+std::vector<std::string> listInputs(const Path &file, const std::string &entry);
+
 /// Runs an artifact on DATA. A positive `batch` splits a free batch axis. Each of `state` is
 /// `OUTPUT=INPUT`. Returns a summary.
 std::string runArtifact(const Path &artifact, const Path &input, const Path &output, int64_t batch,
                         const std::vector<std::string> &state, int threads);
+
+/// Runs a model in the interpreter, which is slow but shares nothing with generated code.
+NamedTensors interpretModel(const Path &model, const NamedTensors &inputs);
 
 /// Limits on the figures of `validateModel`, beside those on the error.
 struct Gates {
@@ -54,13 +60,19 @@ struct Validation {
   Gates gates;
   /// The folder for a comparison of every tensor.
   std::string report;
+  /// The most samples to compare tensors on, or 0 for all.
+  uint32_t tensorSamples = 64;
   TensorMetrics tensorMetrics;
+  /// Another engine that runs the model, whose outputs are then the reference. Only the calling
+  /// thread calls it.
+  std::function<std::vector<Tensor>(const NamedTensors &)> reference;
 };
 
 /// Compares `other`, a model or an artifact, with `model`. Of `request`, the metrics, limits, state
 /// and threads count. A gate that fails is no exception: the report says `"passed": false`.
+/// If no entry point is named, those of a .pt2 with several are compared in turn.
 std::string validateModel(const Path &model, const Path &other, const Validation &validation,
-                          Request request, const Specialization &specialization = {});
+                          const Request &request, const Specialization &specialization = {});
 
 struct Benchmark {
   /// DATA, each file of which is one input to time, and the classes of all of its rows.

@@ -84,6 +84,8 @@ public:
   /// Record what the source calls an operand of the node, and a result.
   void nameOperand(Expr value, const std::string &name);
   void nameResult(Expr value, const std::string &name);
+  /// Records a file, beside the model's own, that weights are read from.
+  void addSourceFile(const Path &file) { sourceNames.files.push_back(file); }
   /// The current node's name, made unique among the layers.
   mlir::StringAttr newLayerName();
   /// Calls `body` with `part` added to the node's name.
@@ -116,6 +118,7 @@ private:
   std::vector<std::string> inputNames, outputNames;
 
   std::string nodeName;
+  int64_t nodes = 0;
   /// The node's operands that could be a layer's weight.
   std::vector<std::string> weightNames;
   hir::SourceNames sourceNames;

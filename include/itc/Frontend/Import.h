@@ -19,4 +19,7 @@ mlir::OwningOpRef<mlir::ModuleOp> importModel(mlir::MLIRContext &context, const 
 
 Survey surveyModel(mlir::MLIRContext &context, const Path &file, const std::string &entry);
 
+/// The names of a .pt2's programs. An ONNX model has none.
+std::vector<std::string> listEntries(const Path &file);
+
 } // namespace itc

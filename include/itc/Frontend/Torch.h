@@ -19,5 +19,6 @@ mlir::OwningOpRef<mlir::ModuleOp> translate(mlir::MLIRContext &context, sys::Map
                                             const Specialization &specialization);
 
 Survey survey(sys::Mapping file, const std::string &entry);
+std::vector<std::string> listPrograms(sys::Mapping file);
 
 } // namespace itc::frontend::torch

@@ -2,11 +2,16 @@
 
 #pragma once
 
+#include "itc/Runtime/Arena.h"
 #include "itc/Runtime/Program.h"
 #include "itc/Runtime/ResidentMemory.h"
 #include "itc/Support/ThreadPool.h"
 
 namespace itc {
+
+/// The position of the fastest image that this processor runs. `ITC_ISA` in the environment
+/// names the best target that may be picked.
+size_t chooseImage(std::span<const Image> images);
 
 /// A program whose best image for this processor is mapped, and whose constants
 /// are laid out. Any number of threads may share one, each with a `Context`.
@@ -16,15 +21,22 @@ public:
   /// A large result may be kept, so its memory must live as long as it does.
   using ConstantSource = std::function<Tensor(int64_t index)>;
 
-  /// `ITC_ISA` in the environment names the best target that may be picked.
   /// `threads` is as for `ThreadPool`.
   Executable(Program program, const ConstantSource &constants, int threads);
+
+  /// What `residentContents` once gave for the same image, within a file.
+  struct MappedResidents {
+    sys::Mapping file;
+    std::vector<ByteSpan> residents;
+  };
+  Executable(Program program, MappedResidents mapped, int threads);
 
   const Program &program() const { return compiled; }
   const Image &image() const { return compiled.images[chosenImage]; }
 
   /// The memory that the code and the constants take.
   int64_t residentBytes() const;
+  std::vector<ByteSpan> residentContents() const;
 
   /// Gives a constant another value of the same type and shape. This is for the
   /// compiler's probes: no call may be running.
@@ -32,6 +44,8 @@ public:
 
 private:
   friend class Context;
+
+  Executable(Program program, int threads);
 
   void dispatch(int64_t function, const void *first, void *second) const;
   /// Makes every resident of one constant from its value.
@@ -41,8 +55,10 @@ private:
   size_t chosenImage;
   sys::Mapping code;
   ResidentMemory memory;
-  /// For each resident: its address, and the tensor there if it is not in `memory`.
+  sys::Mapping cacheFile;
+  /// For each resident: its address, its size, and the tensor there if that is kept as it came.
   std::vector<void *> residents;
+  std::vector<size_t> residentSizes;
   std::vector<Tensor> keptTensors;
   mutable ThreadPool pool;
 };
@@ -67,7 +83,7 @@ public:
   std::vector<Tensor> runInto(std::span<const Tensor> inputs,
                               std::span<const std::span<std::byte>> buffers, size_t entryPoint = 0);
 
-  int64_t scratchBytes() const { return static_cast<int64_t>(arena.size); }
+  Arena scratch;
 
   /// One launch of a kernel. See `abi::Call::parallel`.
   struct KernelRun {
@@ -82,8 +98,6 @@ private:
   class Call;
 
   const Executable &executable;
-  /// Grows to the largest call's needs.
-  sys::Mapping arena;
 };
 
 } // namespace itc

@@ -14,15 +14,14 @@ class ResidentMemory {
 public:
   /// The result is aligned and padded as `abi::bufferAlignment` says. Thread-safe.
   void *allocate(size_t size);
-  /// The sum of all sizes so far.
-  size_t allocated() const { return total; }
+  /// The room that a buffer takes.
+  static size_t padded(size_t size);
 
 private:
   std::mutex mutex;
   std::vector<sys::Mapping> slabs;
   /// The bytes taken from the last slab.
   size_t used = 0;
-  size_t total = 0;
 };
 
 } // namespace itc

@@ -3,8 +3,10 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <mutex>
 #include <string>
+#include <thread>
 
 namespace itc {
 
@@ -20,6 +22,24 @@ public:
   /// Counts one step. Any thread may call this.
   void advance();
 
+  /// While one lives, the work of its thread reports to it and draws nothing. It is called on
+  /// that thread alone, and may throw to stop the work.
+  class Observer {
+  public:
+    using Callback = std::function<void(const std::string &label, int64_t done, int64_t steps)>;
+
+    explicit Observer(Callback callback);
+    ~Observer();
+    Observer(const Observer &) = delete;
+    Observer &operator=(const Observer &) = delete;
+
+  private:
+    friend class Progress;
+    Callback callback;
+    const Observer *outer;
+    std::thread::id thread = std::this_thread::get_id();
+  };
+
 private:
   void draw();
 
@@ -27,6 +47,7 @@ private:
   int64_t steps;
   int64_t done = 0;
   int64_t drawnPercent = -1;
+  const Observer *observer;
   bool visible;
   std::mutex mutex;
 };

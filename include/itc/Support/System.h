@@ -30,8 +30,10 @@ Mapping mapCode(ByteSpan code);
 /// Creates or replaces a file and flushes it to the disk.
 void writeFile(const Path &path, ByteSpan bytes);
 
-/// The number of processors that this process may run on.
+/// The number of processors that this process may run on, and has the quota to keep busy.
 int availableCores();
+/// The quota of this process's control groups, rounded up, as the files under `root` give it.
+int coresInQuota(const Path &root);
 /// A number that changes in the child of every `fork`.
 uint64_t forkGeneration();
 /// Whether the processor has a feature, by LLVM's name for it.

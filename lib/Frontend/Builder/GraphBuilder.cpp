@@ -3,6 +3,7 @@
 #include "itc/Frontend/GraphBuilder.h"
 
 #include "itc/Support/Error.h"
+#include "itc/Support/Limits.h"
 
 #include "llvm/ADT/StringExtras.h"
 
@@ -78,6 +79,8 @@ OwningOpRef<ModuleOp> GraphBuilder::finish() {
 }
 
 void GraphBuilder::enterNode(const std::string &name) {
+  if (++nodes > limits::nodes)
+    fail("expected at most ", limits::nodes, " nodes, with those of subgraphs and unrolled loops");
   nodeName = name;
   location = NameLoc::get(builder.getStringAttr(name));
   weightNames.clear();

@@ -3,6 +3,7 @@
 #include "Inline.h"
 
 #include "itc/Support/Error.h"
+#include "itc/Support/Limits.h"
 
 #include <map>
 
@@ -48,7 +49,7 @@ public:
 private:
   std::map<std::array<std::string, 3>, const FunctionProto *> functions;
   std::vector<const FunctionProto *> active;
-  int64_t calls = 0;
+  int64_t calls = 0, visited = 0;
 };
 
 } // namespace
@@ -121,9 +122,10 @@ Nodes Call::body() const {
 }
 
 void Inliner::expand(Nodes &nodes) {
-  constexpr int64_t mostCalls = 1'000'000;
   constexpr size_t deepest = 100;
   for (NodeProto &node : std::exchange(nodes, {})) {
+    if (++visited > limits::nodes)
+      fail("expected at most ", limits::nodes, " nodes once functions are expanded");
     auto found = functions.find({node.domain(), node.op_type(), node.overload()});
     if (found == functions.end()) {
       for (AttributeProto &attribute : *node.mutable_attribute())
@@ -134,9 +136,9 @@ void Inliner::expand(Nodes &nodes) {
     }
     if (llvm::is_contained(active, found->second))
       fail("the function ", node.op_type(), " calls itself");
-    if (++calls > mostCalls || active.size() == deepest)
-      fail("expected at most ", mostCalls, " calls of functions, ", deepest, " deep");
-    Nodes body = Call(node, *found->second, cat(node.op_type(), "#", calls, "/")).body();
+    if (active.size() == deepest)
+      fail("expected functions to call each other at most ", deepest, " deep");
+    Nodes body = Call(node, *found->second, cat(node.op_type(), "#", ++calls, "/")).body();
     active.push_back(found->second);
     expand(body);
     active.pop_back();

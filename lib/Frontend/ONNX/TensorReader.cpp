@@ -109,6 +109,13 @@ const sys::Mapping &TensorReader::open(const Path &location) {
   return files[path];
 }
 
+std::vector<Path> TensorReader::externalFiles() const {
+  std::vector<Path> paths;
+  for (const Path &path : llvm::make_first_range(files))
+    paths.push_back(folder / path);
+  return paths;
+}
+
 static uint64_t parseByteCount(llvm::StringRef text) {
   uint64_t count = 0;
   if (text.getAsInteger(10, count))

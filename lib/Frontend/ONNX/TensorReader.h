@@ -25,6 +25,9 @@ public:
   /// Takes the data out of `proto`.
   Tensor read(::onnx::TensorProto &proto);
 
+  /// Those that have been read so far.
+  std::vector<Path> externalFiles() const;
+
 private:
   Tensor readExternal(const ::onnx::TensorProto &proto, ElementType type, const Extents &shape);
   const sys::Mapping &open(const Path &location);

@@ -233,6 +233,8 @@ mlir::OwningOpRef<mlir::ModuleOp> Translator::run(const Specialization &speciali
     inContext(cat("node '", nameOf(node), "' (", node.op_type(), ")"), [&] { addNode(node); });
   for (const ValueInfoProto &output : body.output())
     inContext(cat("output '", output.name(), "'"), [&] { addOutput(output); });
+  for (const Path &file : reader.externalFiles())
+    graph.addSourceFile(file);
   return graph.finish();
 }
 

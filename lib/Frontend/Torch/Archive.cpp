@@ -4,6 +4,7 @@
 
 #include "itc/Frontend/Torch.h"
 #include "itc/Support/Error.h"
+#include "itc/Support/Zip.h"
 
 #include "llvm/Support/CRC.h"
 
@@ -25,6 +26,7 @@ Archive::Archive(sys::Mapping bytes) : file(std::move(bytes)) {
     fail("expected an archive from torch.export.save, but found no complete ZIP file");
   }
   handle.reset(opened, zip_discard);
+  checkUnpackedSize(opened);
   for (int64_t index = 0; index < zip_get_num_entries(opened, 0); ++index) {
     llvm::StringRef name = zip_get_name(opened, index, ZIP_FL_ENC_RAW);
     entries[(name.contains('/') ? name.split('/').second : name).str()] = index;
@@ -47,11 +49,20 @@ void Archive::checkLayout() const {
     fail("big-endian archives are not supported");
 }
 
-std::string Archive::selectProgram(const std::string &entry) const {
+std::vector<std::string> listPrograms(sys::Mapping file) {
+  return Archive(std::move(file)).listPrograms();
+}
+
+std::vector<std::string> Archive::listPrograms() const {
   std::vector<std::string> programs;
   for (llvm::StringRef name : llvm::make_first_range(entries))
     if (name.consume_front("models/") && name.consume_back(".json"))
       programs.push_back(name.str());
+  return programs;
+}
+
+std::string Archive::selectProgram(const std::string &entry) const {
+  std::vector<std::string> programs = listPrograms();
   if (programs.empty())
     fail("expected an exported program, but the archive has none; compiled AOTInductor and "
          "ExecuTorch models are not supported");

@@ -19,6 +19,7 @@ public:
   explicit Archive(sys::Mapping bytes);
 
   bool contains(const std::string &name) const { return entries.contains(name); }
+  std::vector<std::string> listPrograms() const;
   /// The name of the program that `entry` asks for, where empty means the default.
   std::string selectProgram(const std::string &entry) const;
 

@@ -9,6 +9,7 @@
 
 #include "itc/Frontend/Operations.h"
 #include "itc/Support/Error.h"
+#include "itc/Support/Limits.h"
 
 #include "llvm/ADT/StringExtras.h"
 
@@ -20,7 +21,9 @@ static std::string symbolOf(llvm::StringRef expression) {
 }
 
 /// Consumes a sum of products, in sympy's constructor notation.
-static Dim parsePolynomial(llvm::StringRef &text) {
+static Dim parsePolynomial(llvm::StringRef &text, int depth = 0) {
+  if (depth > limits::nesting)
+    fail("expected a size that is nested at most ", limits::nesting, " deep");
   if (std::string symbol = symbolOf(text); !symbol.empty()) {
     text = text.split(')').second;
     return Dim::symbol(symbol);
@@ -31,9 +34,11 @@ static Dim parsePolynomial(llvm::StringRef &text) {
   bool isSum = text.consume_front("Add(");
   if (!isSum && !text.consume_front("Mul("))
     fail("expected a size that is linear in one symbol, but found ", text.str());
-  Dim result = parsePolynomial(text);
-  while (text.consume_front(", "))
-    result = isSum ? result + parsePolynomial(text) : result * parsePolynomial(text);
+  Dim result = parsePolynomial(text, depth + 1);
+  while (text.consume_front(", ")) {
+    Dim next = parsePolynomial(text, depth + 1);
+    result = isSum ? result + next : result * next;
+  }
   text.consume_front(")");
   return result;
 }

@@ -8,6 +8,7 @@
 #include "Program.h"
 
 #include "itc/Support/Error.h"
+#include "itc/Support/Limits.h"
 
 #include <nlohmann/json.hpp>
 
@@ -148,11 +149,26 @@ const TensorRecord &Graph::recordOf(const std::string &name) const {
 // The signature
 //===----------------------------------------------------------------------===//
 
+/// Copying a value recurses, as reading it does, so its depth is bounded. nlohmann's own way to
+/// watch the depth takes time that is quadratic in an object's size.
+static Json parseJson(const std::string &text, bool throws = true) {
+  Json whole = Json::parse(text, nullptr, throws);
+  std::vector<const Json *> level{&whole};
+  for (int depth = 0; !level.empty(); ++depth) {
+    if (depth > limits::nesting)
+      fail("expected JSON that is nested at most ", limits::nesting, " deep");
+    for (const Json *parent : std::exchange(level, {}))
+      if (parent->is_structured())
+        llvm::append_range(level, llvm::make_pointer_range(*parent));
+  }
+  return whole;
+}
+
 /// The keys of a node in a tree of Python containers, if it is a dictionary.
 static std::vector<std::string> keysOf(const Json &tree) {
   const Json &context = tree.at("context");
   Json keys =
-      context.is_string() ? Json::parse(context.get<std::string>(), nullptr, false) : context;
+      context.is_string() ? parseJson(context.get<std::string>(), /*throws=*/false) : context;
   if (!keys.is_array() || keys.size() != tree.at("children_spec").size() ||
       !llvm::all_of(keys, [](const Json &key) { return key.is_string(); }))
     return {};
@@ -172,7 +188,7 @@ static void nameLeaves(const Json &tree, const std::string &path, std::vector<st
 }
 
 static Json parseTree(const Json &signature, const char *key) {
-  return Json::parse(signature.at(key).get<std::string>()).at(1);
+  return parseJson(signature.at(key).get<std::string>()).at(1);
 }
 
 /// Empty where the archive does not record the names of `forward`'s arguments.
@@ -202,7 +218,7 @@ static Json readPayloads(const Archive &archive, const std::string &program) {
   Json payloads = Json::object();
   for (const char *kind : {"weights", "constants"}) {
     std::string folder = cat("data/", kind, "/");
-    Json config = Json::parse(archive.readText(cat(folder, program, "_", kind, "_config.json")));
+    Json config = parseJson(archive.readText(cat(folder, program, "_", kind, "_config.json")));
     for (const auto &[name, payload] : config.at("config").items())
       (payloads[name] = payload)["folder"] = folder;
   }
@@ -280,7 +296,7 @@ static Program parseProgram(const Json &json, const Json &payloads) {
 
 Program readProgram(const Archive &archive, const std::string &name) {
   try {
-    return parseProgram(Json::parse(archive.readText(cat("models/", name, ".json"))),
+    return parseProgram(parseJson(archive.readText(cat("models/", name, ".json"))),
                         readPayloads(archive, name));
   } catch (const Json::exception &error) {
     fail("the program is malformed: ", error.what());

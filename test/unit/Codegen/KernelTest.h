@@ -10,6 +10,8 @@
 #include "mlir/IR/Verifier.h"
 
 #include <gtest/gtest.h>
+#include <sys/mman.h>
+#include <unistd.h>
 
 namespace itc::test {
 
@@ -75,6 +77,14 @@ protected:
                                              mlir::ValueRange(outputs).getTypes()));
   }
 
+  std::span<std::byte> beforeGuardPage(size_t size) {
+    auto page = static_cast<size_t>(::getpagesize());
+    std::byte *end =
+        guarded.emplace_back(sys::allocate(size + 2 * page)).data.get() + llvm::alignTo(size, page);
+    EXPECT_EQ(::mprotect(end, page, PROT_NONE), 0);
+    return {end - size, size};
+  }
+
   /// Runs the finished function, on one thread and on three, which must agree to the bit.
   std::vector<Tensor> run() {
     convertToMIR(*module);
@@ -83,7 +93,17 @@ protected:
     codegen::CompiledModel model =
         codegen::Backend(codegen::selectTargets({GetParam()}), pool).compile(*module);
     std::vector<Tensor> alone = Context(*model.load(1)).run(inputs);
-    std::vector<Tensor> together = Context(*model.load(3)).run(inputs);
+    // The second call's arrays end at a page that cannot be touched.
+    std::vector<Tensor> guardedInputs;
+    for (const Tensor &input : inputs) {
+      std::byte *place = beforeGuardPage(input.bytes().size()).data();
+      std::ranges::copy(input.bytes(), place);
+      guardedInputs.emplace_back(input.type(), input.shape(), place);
+    }
+    std::vector<std::span<std::byte>> buffers;
+    for (const Tensor &output : alone)
+      buffers.push_back(beforeGuardPage(llvm::alignTo(output.bytes().size(), 64) + 64));
+    std::vector<Tensor> together = Context(*model.load(3)).runInto(guardedInputs, buffers);
     for (auto [first, second] : llvm::zip_equal(alone, together))
       EXPECT_TRUE(std::ranges::equal(first.bytes(), second.bytes()));
     return alone;
@@ -123,6 +143,7 @@ protected:
   mlir::func::FuncOp function;
   std::vector<Tensor> inputs;
   llvm::SmallVector<Value> outputs;
+  std::vector<sys::Mapping> guarded;
   Random random{1};
 };
 

@@ -2,6 +2,7 @@
 
 #include "../Support/Testing.h"
 #include "ScaleModel.h"
+#include "itc/Runtime/Artifact.h"
 #include "itc/runtime.h"
 
 #include <thread>
@@ -85,6 +86,36 @@ TEST_F(CApi, FillsBuffersOfAnyAlignment) {
   itc_buffer small{memory.data(), 7};
   EXPECT_THAT(refusal(itc_run_into(context, &input, 1, &small, &output, 1)),
               HasSubstr("needs 8 bytes"));
+}
+
+TEST_F(CApi, GivesAttachmentsFromAModelWithCachedWeights) {
+  Bytes plain = scaleArtifact();
+  Artifact artifact = Artifact::parse(plain);
+  std::array constants{encodeConstant(artifact.constant(0)), encodeConstant(artifact.constant(1))};
+  std::array files{Attachment::of("vocab.txt", bytesOf("a\nb"))};
+  Path path = folder / "model.itc";
+  sys::writeFile(path, formatArtifact(artifact.program(), constants, "{}", files));
+  itc_context_free(std::exchange(context, nullptr));
+  for (int load = 0; load < 2; ++load) {
+    itc_model_free(std::exchange(model, nullptr));
+    ASSERT_EQ(itc_model_load_cached(path.c_str(), (folder / "cache").c_str(), 1, &model), ITC_OK);
+  }
+  const itc_attachment *attachments = nullptr;
+  size_t count = 0;
+  ASSERT_EQ(itc_model_attachments(model, &attachments, &count), ITC_OK);
+  ASSERT_EQ(count, 1U);
+  EXPECT_STREQ(attachments->name, "vocab.txt");
+  EXPECT_STREQ(static_cast<const char *>(attachments->data), "a\nb");
+  ASSERT_EQ(itc_context_create(model, &context), ITC_OK);
+  ASSERT_EQ(itc_run(context, &input, 1, &output, 1), ITC_OK);
+  EXPECT_THAT(result(), ElementsAre(3, 5));
+}
+
+TEST_F(CApi, RefusesACallOverTheLimitOnScratchMemory) {
+  ASSERT_EQ(itc_context_limit_scratch(context, 16), ITC_OK);
+  EXPECT_THAT(refusal(itc_run(context, &input, 1, &output, 1)), HasSubstr("the limit is 16"));
+  ASSERT_EQ(itc_context_limit_scratch(context, 4096), ITC_OK);
+  EXPECT_EQ(itc_run(context, &input, 1, &output, 1), ITC_OK);
 }
 
 TEST_F(CApi, RefusesBadArguments) {

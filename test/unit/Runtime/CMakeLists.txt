@@ -5,5 +5,5 @@ itc_unit_tests(Runtime
   ExecutableTest.cpp
   FromC.c
   ScaleModel.cpp
-  LINK ITCRuntime itc_runtime)
+  LINK ITCRuntime itc_runtime PkgConfig::Xxhash)
 set_source_files_properties(FromC.c PROPERTIES COMPILE_OPTIONS "-std=c99;-pedantic-errors")

@@ -3,6 +3,7 @@ itc_unit_tests(Support
   DimTest.cpp
   NumPyTest.cpp
   OutputTest.cpp
+  QuotaTest.cpp
   TensorTest.cpp
   TextTest.cpp
   ThreadPoolTest.cpp

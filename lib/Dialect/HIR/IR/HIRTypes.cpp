@@ -3,6 +3,7 @@
 #include "itc/Dialect/HIR/IR/HIRTypes.h"
 
 #include "itc/Support/Error.h"
+#include "itc/Support/Limits.h"
 
 #include "mlir/IR/Builders.h"
 #include "mlir/IR/DialectImplementation.h"
@@ -72,6 +73,8 @@ static std::optional<ElementType> toHostType(Type type) {
 }
 
 void TensorType::checkShape(const Shape &shape) {
+  if (std::ssize(shape) > limits::rank)
+    fail("expected at most ", limits::rank, " axes, but found ", shape.size());
   Extents constants;
   for (const Dim &dim : shape)
     constants.push_back(dim.constant().value_or(1));

@@ -72,9 +72,12 @@ void hir::SourceNames::attachTo(ModuleOp module) const {
   SmallVector<NamedAttribute> byLayer;
   for (const auto &[layer, weight] : weights)
     byLayer.emplace_back(layer, builder.getStringAttr(weight));
-  ArrayAttr all = builder.getStrArrayAttr(llvm::to_vector_of<StringRef>(tensors));
-  setMetadata(module, builder.getDictionaryAttr(
-                          {{"tensors", all}, {"weights", builder.getDictionaryAttr(byLayer)}}));
+  auto listOf = [&](const std::vector<std::string> &names) {
+    return builder.getStrArrayAttr(llvm::to_vector_of<StringRef>(names));
+  };
+  setMetadata(module, builder.getDictionaryAttr({{"tensors", listOf(tensors)},
+                                                 {"files", listOf(files)},
+                                                 {"weights", builder.getDictionaryAttr(byLayer)}}));
 }
 
 hir::SourceNames hir::SourceNames::of(ModuleOp module) {
@@ -82,8 +85,9 @@ hir::SourceNames hir::SourceNames::of(ModuleOp module) {
   DictionaryAttr metadata = metadataOf(module.getLoc());
   if (!metadata)
     return names;
-  for (StringRef name : metadata.getAs<ArrayAttr>("tensors").getAsValueRange<StringAttr>())
-    names.tensors.push_back(name.str());
+  for (auto [key, list] : {std::pair("tensors", &names.tensors), {"files", &names.files}})
+    for (StringRef name : metadata.getAs<ArrayAttr>(key).getAsValueRange<StringAttr>())
+      list->push_back(name.str());
   for (NamedAttribute entry : metadata.getAs<DictionaryAttr>("weights"))
     names.weights[entry.getName().str()] = cast<StringAttr>(entry.getValue()).str();
   return names;

@@ -33,6 +33,8 @@ struct SourceNames {
   std::vector<std::string> tensors;
   /// The weight of each layer, by the layer's name.
   std::map<std::string, std::string> weights;
+  /// The files, beside the model's own, that hold weights.
+  std::vector<std::string> files;
 };
 
 } // namespace itc::hir

@@ -1,0 +1,15 @@
+# itc_fuzzer(Name [MLIR] LINK libraries...) builds NameFuzzer.cpp. Only the preset `fuzz` links it.
+function(itc_fuzzer name)
+  cmake_parse_arguments(ARG "MLIR" "" "LINK" ${ARGN})
+  add_executable(${name}Fuzzer EXCLUDE_FROM_ALL ${name}Fuzzer.cpp)
+  target_link_libraries(${name}Fuzzer PUBLIC ${ARG_LINK})
+  target_link_options(${name}Fuzzer PRIVATE -fsanitize=fuzzer)
+  if(ARG_MLIR)
+    itc_use_mlir(${name}Fuzzer)
+  endif()
+endfunction()
+
+itc_fuzzer(Artifact LINK ITCRuntime)
+itc_fuzzer(NumPy LINK ITCFiles)
+itc_fuzzer(Onnx MLIR LINK ITCFrontend)
+itc_fuzzer(Torch MLIR LINK ITCFrontend)
