@@ -62,7 +62,7 @@ def export(module: torch.nn.Module, x: torch.Tensor, path: Path) -> None:
 def count_operations(model: Path) -> list[str]:
     text = model.with_suffix(".mlir")
     subprocess.run([harness.BIN / "itc-translate", "--import", model, "-o", text], check=True)
-    command = [harness.BIN / "itc-opt", text, "--hir-simplify"]
+    command = (harness.BIN / "itc-opt", text, "--hir-simplify")
     simplified = subprocess.run(command, check=True, capture_output=True, text=True).stdout
     return [str(simplified.count(name)) for name in ("hir.attention", "hir.norm")]
 
