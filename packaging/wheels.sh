@@ -26,7 +26,7 @@ runtime_wheel() {
   CC="python-zig cc $flags" CXX="python-zig c++ $flags" LDFLAGS=-s _PYTHON_HOST_PLATFORM=linux-$1 \
     build packaging/runtime "$1" --config-settings={install.strip=false,cmake.define.CMAKE_LINK_DEPENDS_USE_LINKER=OFF} \
     --config-settings=cmake.define.pkgcfg_lib_Zstd_zstd="/usr/lib/$triple/libzstd.a"
-  auditwheel repair --plat auto --wheel-dir dist "$work/$1"/wheel/*.whl
+  auditwheel repair --plat "manylinux_2_28_$1" --only-plat --wheel-dir dist "$work/$1"/wheel/*.whl
 }
 
 # It runs on the glibc that Debian's LLVM was built for, or a later one.

@@ -29,8 +29,9 @@ void codegen::registerDialects(DialectRegistry &registry) {
   registerLLVMDialectTranslation(registry);
 }
 
+/// Targets with the same registers get the same kernels, unless those multiply integers.
 static std::string fingerprint(ModuleOp kernels, const Target &target) {
-  std::string text = target.name;
+  std::string text = cat(target.lanes, " ", target.registers, " ", target.emulated);
   llvm::raw_string_ostream stream(text);
   kernels.print(stream, OpPrintingFlags().assumeVerified());
   return contentName(std::as_bytes(std::span(text)));
@@ -43,12 +44,16 @@ CompiledModel Backend::compile(ModuleOp module) {
   CompiledModel model;
   std::vector<std::string> keys;
   std::vector<OwningOpRef<ModuleOp>> missing(targets.size());
-  for (auto [target, lowered] : llvm::zip(targets, missing)) {
-    OwningOpRef<ModuleOp> kernels = generateKernels(*prepared, target, model);
-    if (images.contains(keys.emplace_back(fingerprint(*kernels, target))))
-      continue;
-    runPasses(*kernels, [](OpPassManager &passes) { passes.addPass(createLowerKernelsPass()); });
-    lowered = std::move(kernels);
+  for (auto [target, kernels] : llvm::zip(targets, missing)) {
+    kernels = generateKernels(*prepared, target, model);
+    keys.push_back(fingerprint(*kernels, target));
+  }
+  // Of targets that share their code, the last asks the least of the processor.
+  for (auto [index, key, kernels] : llvm::enumerate(keys, missing)) {
+    if (images.contains(key) || llvm::is_contained(ArrayRef(keys).drop_front(index + 1), key))
+      kernels = {};
+    else
+      runPasses(*kernels, [](OpPassManager &passes) { passes.addPass(createLowerKernelsPass()); });
   }
 
   Progress progress("generating code", llvm::count_if(missing, [](auto &lowered) {
@@ -61,11 +66,11 @@ CompiledModel Backend::compile(ModuleOp module) {
     objects[index] = compileObject(*missing[index], targets[index]);
     progress.advance();
   });
-  for (auto [image, key, object] : llvm::zip(model.program.images, keys, objects)) {
+  for (auto [key, object] : llvm::zip(keys, objects))
     if (!object.empty())
       images[key] = linkImage(object);
+  for (auto [image, key] : llvm::zip(model.program.images, keys))
     image.code = images[key];
-  }
   return model;
 }
 

@@ -192,6 +192,12 @@ LLVM::LLVMFuncOp codegen::generateEntryPoint(ImageBuilder &image, func::FuncOp f
   EntryPointEmitter emit(image, function);
   emit.emitBody();
   LLVM::LLVMFuncOp entryPoint = image.addFunction(function.getName(), emit);
-  entryPoint.setPassthroughAttr(emit.getStrArrayAttr({"optsize"}));
+  // LLVM's optimizations take time that is quadratic in a function's length, and an entry point
+  // only launches kernels.
+  constexpr size_t mostOptimizedLaunches = 600;
+  if (emit.launchCount() > mostOptimizedLaunches)
+    entryPoint.setOptimizeNone(true);
+  else
+    entryPoint.setPassthroughAttr(emit.getStrArrayAttr({"optsize"}));
   return entryPoint;
 }

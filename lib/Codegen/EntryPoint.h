@@ -12,6 +12,7 @@ public:
   EntryPointEmitter(ImageBuilder &image, mlir::func::FuncOp function);
 
   void emitBody();
+  size_t launchCount() const { return kernels.size(); }
 
 private:
   Expr symbol(const std::string &name) override;

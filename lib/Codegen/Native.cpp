@@ -14,6 +14,7 @@
 #include "llvm/IR/LegacyPassManager.h"
 #include "llvm/MC/TargetRegistry.h"
 #include "llvm/Passes/PassBuilder.h"
+#include "llvm/Passes/StandardInstrumentations.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/TargetSelect.h"
 #include "llvm/Target/TargetMachine.h"
@@ -55,7 +56,10 @@ static void optimize(llvm::Module &module, llvm::TargetMachine &machine) {
   llvm::FunctionAnalysisManager functions;
   llvm::CGSCCAnalysisManager components;
   llvm::ModuleAnalysisManager modules;
-  llvm::PassBuilder builder(&machine);
+  llvm::PassInstrumentationCallbacks callbacks;
+  llvm::OptNoneInstrumentation skipsUnoptimized(/*DebugLogging=*/false);
+  skipsUnoptimized.registerCallbacks(callbacks);
+  llvm::PassBuilder builder(&machine, {}, {}, &callbacks);
   builder.registerModuleAnalyses(modules);
   builder.registerCGSCCAnalyses(components);
   builder.registerFunctionAnalyses(functions);
@@ -90,6 +94,18 @@ static void unmaskKnownStores(llvm::Function &function) {
   }
 }
 
+/// Instruction selection takes time that is quadratic in a block's length.
+static void splitLongBlocks(llvm::Function &function) {
+  constexpr size_t mostCalls = 4;
+  llvm::SmallVector<llvm::Instruction *> calls;
+  for (llvm::Instruction &instruction : llvm::instructions(function))
+    if (function.hasOptNone() && llvm::isa<llvm::CallInst>(instruction))
+      calls.push_back(&instruction);
+  // From the end, so that each instruction moves once.
+  for (size_t left = calls.size(); left > mostCalls; left -= mostCalls)
+    calls[left - 1]->getParent()->splitBasicBlock(calls[left - 1]);
+}
+
 std::string codegen::compileObject(mlir::ModuleOp lowered, const Target &target) {
   llvm::LLVMContext context;
   std::unique_ptr<llvm::Module> module;
@@ -113,6 +129,7 @@ std::string codegen::compileObject(mlir::ModuleOp lowered, const Target &target)
   }
   optimize(*module, *machine);
   llvm::for_each(*module, unmaskKnownStores);
+  llvm::for_each(*module, splitLongBlocks);
 
   llvm::SmallString<0> object;
   llvm::raw_svector_ostream stream(object);
