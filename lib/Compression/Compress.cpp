@@ -20,7 +20,7 @@ using namespace itc;
 /// A model with more error than this is of no use, whatever its size.
 static constexpr double uselessError = 0.5;
 /// A search ends once it uses this share of a budget.
-static constexpr double enoughOfSize = 0.997, enoughOfError = 0.88;
+static constexpr double enoughOfSize = 0.997, enoughOfError = 0.88, shortOfError = 0.5;
 static constexpr int mostTrials = 10;
 
 namespace {
@@ -32,6 +32,9 @@ struct Trial {
   std::unique_ptr<Judge> verdict;
   /// What the planner expected.
   Plan plan;
+  double level = 0;
+  /// Whether another trial of the same search failed.
+  bool followsFailure = false;
 };
 
 class Compressor {
@@ -56,6 +59,8 @@ private:
   }
   Trial meetSize(const Planner &planner);
   Trial meetError(const Planner &planner);
+  /// `fast`, or the plan with float activations if that is clearly smaller.
+  Trial weighSpeed(const Planner &planner, const Trial &fast);
   void checkError(const Trial &trial, const char *context) const;
 
   ModuleOp module;
@@ -122,7 +127,7 @@ static void recordError(ModuleOp module, const Judge &verdict, const Samples &sa
 }
 
 Trial Compressor::attempt(const Planner &planner, double level) {
-  Trial trial{.module = module.clone(), .plan = planner.plan(level)};
+  Trial trial{.module = module.clone(), .plan = planner.plan(level), .level = level};
   (*trial.module)
       ->setAttr(codegen::madeWithAttrName,
                 StringAttr::get(module.getContext(), "itc " ITC_VERSION + request.describe()));
@@ -169,6 +174,7 @@ Trial Compressor::search(const Planner &planner, double level, bool rises, doubl
       break;
     level = next;
   }
+  best->followsFailure = (rises ? above : below).has_value();
   return std::move(*best);
 }
 
@@ -203,6 +209,19 @@ Trial Compressor::meetError(const Planner &planner) {
   return search(
       planner, planner.levelForError(judge.limit()), /*rises=*/true, enoughOfError,
       [&](const Trial &each) { return errorLoad(each); }, propose);
+}
+
+/// Bytes clip the rare activations beyond their range, which the predictions miss. No level helps
+/// with that until the weights are far too wide, and the search ends well short of the limit.
+Trial Compressor::weighSpeed(const Planner &planner, const Trial &fast) {
+  Planner inFloats = planner;
+  inFloats.policy.speedShare = 0;
+  Trial slow = meetError(inFloats);
+  if (errorLoad(slow) <= 1 && static_cast<double>(fast.artifact.weightBytes) >
+                                  (1 + speedBytes) * static_cast<double>(slow.artifact.weightBytes))
+    return slow;
+  // That search has released the weights of `fast`.
+  return attempt(planner, fast.level);
 }
 
 void Compressor::checkError(const Trial &trial, const char *context) const {
@@ -247,6 +266,9 @@ Trial Compressor::run() {
   if (!request.hasSizeBudget()) {
     planner.policy.fillsBytes = !hasData && request.maxErrors.empty();
     Trial trial = meetError(planner);
+    if (hasData && planner.policy.speedShare > 0 && trial.followsFailure &&
+        errorLoad(trial) < shortOfError)
+      trial = weighSpeed(planner, trial);
     checkError(trial, "at best");
     return trial;
   }

@@ -157,7 +157,8 @@ Plan itc::planAtLevel(std::span<const LayerFacts> layers, double level,
       addShortcuts(shortcuts, plan.layers.size() - 1, layer, candidates.front(),
                    costOf(candidates.front()) - costOf(best));
   }
-  allowance *= policy.paysInBytes ? std::exp2(2 * 0.05 * bits / weights) - 1 : policy.speedShare;
+  allowance *=
+      policy.paysInBytes ? std::exp2(2 * speedBytes * bits / weights) - 1 : policy.speedShare;
   takeShortcuts(plan, std::move(shortcuts), std::max(allowance, policy.speedError));
   for (size_t layer = 0; layer < layers.size(); ++layer) {
     plan.bytes += layers[layer].size * plan.layers[layer].storedBits / 8;

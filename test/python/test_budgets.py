@@ -217,3 +217,18 @@ def test_a_plan_supplies_sensitivities_and_widths(model, data):
     Path("plan.json").write_text('{"layers": [{"name": "other", "bits": 3}]}')
     refusal = command("itc", "compile", model, "-o", "x.itc", "--plan", "plan.json", status=2)
     assert "plan.json: layer 'other'" in refusal.stderr
+
+
+def test_an_outlier_that_bytes_would_clip_does_not_widen_the_weights(normal):
+    text = """(float[B,16,8,8] x) => (float[B,32,8,8] y) {
+        a = Conv(x, A) r = Relu(a) y = Conv<pads=[1,1,1,1]>(r, C) }"""
+    model = write_model(text, A=normal(32, 16, 1, 1) / 4, C=normal(32, 32, 3, 3) / 17)
+    sizes = []
+    # One sample in four is held out, so some of these are.
+    for loud in range(4):
+        x = normal(16, 16, 8, 8)
+        x[loud] *= 3.5
+        flags = "--calibration", write_data(x=x), "--target", "host"
+        fast, exact = (compile_model(model, *flags, "--prefer", p) for p in ("speed", "accuracy"))
+        sizes.append(fast["weight_bytes"] / exact["weight_bytes"])
+    assert max(sizes) < 1.1

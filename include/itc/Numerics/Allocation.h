@@ -49,12 +49,15 @@ struct Plan {
   double bytes = 0, error = 0;
 };
 
+/// The share of more bytes that speed may cost under an error budget.
+inline constexpr double speedBytes = 0.05;
+
 struct AllocationPolicy {
   /// The share of the most accurate plan's error that may be added to run in integers.
   double speedShare = 0.25;
   /// An error that may be added for that in any case.
   double speedError = 0;
-  /// Whether the error is fixed, so that speed costs bytes: then at most a twentieth more.
+  /// Whether the error is fixed, so that speed costs bytes.
   bool paysInBytes = false;
   /// Whether integers must fill 8 bits, because nothing shows that fewer are safe.
   bool fillsBytes = false;
