@@ -12,7 +12,7 @@ import itc
 from driving import write_model
 from itc.hub import Columns
 from itc.hub._images import list_images, open_image
-from itc.hub._texts import read_texts
+from itc.hub._texts import plain_label, read_texts
 from itc.hub._vocabulary import tokens_in_corpus, tokens_in_scripts
 from itc.text import TextModel
 
@@ -68,6 +68,11 @@ def test_plain_lines_pairs_and_numbered_columns():
 def test_a_bad_file_is_named_with_its_line(name, content, columns, message):
     with pytest.raises(itc.Error, match=message):
         read(name, content, **columns)
+
+
+def test_a_label_has_one_spelling():
+    labels = "1", "1.0", "1e+00", "\uff11", "NaN", "Positive."
+    assert list(map(plain_label, labels)) == ["1", "1", "1", "1", "", "positive"]
 
 
 def test_images_look_as_they_do_in_a_viewer():

@@ -133,7 +133,8 @@ def compile_pretrained(
             options["keep_tokens"], options["unknown_token"] = task.tokens_to_keep(
                 keep_scripts, [example.content for example in corpus]
             )
-        labels = task.classes_of(unseen)
+        classes = task.classes_of(unseen + calibration) or []
+        labels = classes[: len(unseen)] if any(each.label for each in unseen) and classes else None
 
         source = folder / "float32.pt2"
         example = task.feed_of([task.placeholder])

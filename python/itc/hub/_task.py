@@ -10,7 +10,7 @@ from typing import Any
 from itc._arrays import Feed
 from itc._errors import Error
 from itc._model import Path
-from itc.hub._texts import Columns, Example
+from itc.hub._texts import Columns, Example, plain_label
 
 __all__ = ["Example", "Task", "find_file", "load_pretrained", "read_json"]
 
@@ -88,14 +88,12 @@ class Task(ABC):
         """The labels as numbers, with -1 for none, if any sample has one and the model classes."""
         if not self.classes or not any(example.label for example in examples):
             return None
-        numbers = {"": -1, "-1": -1} | {str(number): number for number in range(len(self.classes))}
+        numbers = {"": -1} | {str(number): number for number in range(-1, len(self.classes))}
         for number, names in enumerate(self.classes):
-            numbers |= dict.fromkeys(map(str.casefold, names), number)
+            numbers |= dict.fromkeys(map(plain_label, names), number)
         found = []
         for example in examples:
-            # Tables with gaps hold their integers as floats.
-            label = example.label.casefold()
-            if (number := numbers.get(label, numbers.get(label.removesuffix(".0"), -2))) < -1:
+            if (number := numbers.get(plain_label(example.label), -2)) < -1:
                 raise Error(
                     f"{example.place}: expected a class from 0 to {len(self.classes) - 1} or a "
                     f"name such as '{self.classes[0][0]}', but found '{example.label}'"

@@ -4,6 +4,7 @@ import csv
 import io
 import json
 import pathlib
+import unicodedata
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -75,6 +76,15 @@ class Columns:
         return text, pair, label
 
 
+def plain_label(label: str) -> str:
+    """One spelling for a name, or for a number. Tables with gaps hold integers as floats."""
+    text = unicodedata.normalize("NFKC", label).casefold().rstrip(".")
+    try:
+        return "" if text == "nan" else f"{float(text):.15g}"
+    except ValueError:
+        return text
+
+
 def _decode(path: pathlib.Path, encoding: str | None) -> str:
     from bs4 import UnicodeDammit
 
@@ -142,7 +152,7 @@ def _read_table(text: str, columns: Columns, path: pathlib.Path) -> Iterator[Exa
     if len(header) == 1 and path.suffix.lower() == ".tsv":
         delimiter = "\t"
     for number, row in _rows(text, delimiter, is_quoted=True):
-        if number <= start or row == header:
+        if number <= start or row in (header, ["```"]):
             continue
         if not start and max(at or 0 for at in positions) >= len(row):
             raise Error(f"line {number} has only {len(row)} columns")
