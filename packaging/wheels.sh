@@ -23,10 +23,13 @@ runtime_wheel() {
   local triple=$1-linux-gnu
   local flags="-target $triple.2.28 -idirafter /usr/include"
   collect_licenses "$work/$1/licenses" libzstd1 libxxhash0
-  CC="python-zig cc $flags" CXX="python-zig c++ $flags" LDFLAGS=-s _PYTHON_HOST_PLATFORM=linux-$1 \
-    build packaging/runtime "$1" --config-settings={install.strip=false,cmake.define.CMAKE_LINK_DEPENDS_USE_LINKER=OFF} \
+  CC="python-zig cc $flags" CXX="python-zig c++ $flags" LDFLAGS=-s \
+    _PYTHON_HOST_PLATFORM=manylinux_2_28_$1 build packaging/runtime "$1" \
+    --config-settings={install.strip=false,cmake.define.CMAKE_LINK_DEPENDS_USE_LINKER=OFF} \
     --config-settings=cmake.define.pkgcfg_lib_Zstd_zstd="/usr/lib/$triple/libzstd.a"
-  auditwheel repair --plat "manylinux_2_28_$1" --only-plat --wheel-dir dist "$work/$1"/wheel/*.whl
+  # It names the oldest tag that the wheel's symbols and libraries allow.
+  auditwheel show "$work/$1"/wheel/*.whl | grep -E '"manylinux_2_(17|2[4-8])_'
+  mkdir -p dist && cp "$work/$1"/wheel/*.whl dist/
 }
 
 # It runs on the glibc that Debian's LLVM was built for, or a later one.
