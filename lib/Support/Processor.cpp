@@ -6,20 +6,37 @@ using namespace itc;
 
 #if defined(__x86_64__)
 
+#include <cpuid.h>
 #include <immintrin.h>
+#include <map>
+
+/// `__builtin_cpu_supports` rests on a support library, and that of the portable wheels'
+/// toolchain finds no feature.
+[[gnu::target("xsave")]] static std::map<std::string_view, bool> findFeatures() {
+  struct {
+    unsigned a = 0, b = 0, c = 0, d = 0;
+  } basic, extended, further;
+  __get_cpuid(1, &basic.a, &basic.b, &basic.c, &basic.d);
+  __get_cpuid_count(7, 0, &extended.a, &extended.b, &extended.c, &extended.d);
+  __get_cpuid_count(7, 1, &further.a, &further.b, &further.c, &further.d);
+  // The system must also save the wider registers.
+  uint64_t saved = (basic.c & bit_OSXSAVE) ? _xgetbv(0) : 0;
+  bool has256 = (saved & 0x06) == 0x06, has512 = (saved & 0xE6) == 0xE6;
+  return {{"avx2", has256 && (extended.b & bit_AVX2)},
+          {"fma", has256 && (basic.c & bit_FMA)},
+          {"f16c", has256 && (basic.c & bit_F16C)},
+          {"bmi2", (extended.b & bit_BMI2) != 0},
+          {"avxvnni", has256 && (further.a & bit_AVXVNNI)},
+          {"avx512f", has512 && (extended.b & bit_AVX512F)},
+          {"avx512bw", has512 && (extended.b & bit_AVX512BW)},
+          {"avx512dq", has512 && (extended.b & bit_AVX512DQ)},
+          {"avx512vl", has512 && (extended.b & bit_AVX512VL)},
+          {"avx512vnni", has512 && (extended.c & bit_AVX512VNNI)}};
+}
 
 bool sys::hasCpuFeature(std::string_view feature) {
-  // The builtin takes only literals.
-  return (feature == "avx2" && __builtin_cpu_supports("avx2")) ||
-         (feature == "fma" && __builtin_cpu_supports("fma")) ||
-         (feature == "f16c" && __builtin_cpu_supports("f16c")) ||
-         (feature == "bmi2" && __builtin_cpu_supports("bmi2")) ||
-         (feature == "avxvnni" && __builtin_cpu_supports("avxvnni")) ||
-         (feature == "avx512f" && __builtin_cpu_supports("avx512f")) ||
-         (feature == "avx512bw" && __builtin_cpu_supports("avx512bw")) ||
-         (feature == "avx512dq" && __builtin_cpu_supports("avx512dq")) ||
-         (feature == "avx512vl" && __builtin_cpu_supports("avx512vl")) ||
-         (feature == "avx512vnni" && __builtin_cpu_supports("avx512vnni"));
+  static const std::map<std::string_view, bool> features = findFeatures();
+  return features.contains(feature) && features.at(feature);
 }
 
 void sys::relax() { _mm_pause(); }

@@ -9,6 +9,7 @@
 #include "Fuzzing.h"
 #include "itc/Frontend/Import.h"
 
+#include <deque>
 #include <nlohmann/json.hpp>
 #include <random>
 #include <zip.h>

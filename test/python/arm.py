@@ -63,3 +63,11 @@ def test_a_processor_without_dot_products_is_told_so(cnn):
     done = run_on_arm(x, "cortex-a53")
     assert done.returncode == 2
     assert b"needs dotprod" in done.stderr
+
+
+def test_an_x86_processor_without_avx2_is_told_so(cnn):
+    compile_model(cnn[0], "--bits", 8)
+    command = ["qemu-x86_64", "-cpu", "Nehalem", BIN / "itc-pipe", "model.itc"]
+    done = subprocess.run(command, capture_output=True)
+    assert done.returncode == 2
+    assert b"its code for avx2 needs avx2, fma" in done.stderr

@@ -2,6 +2,7 @@
 
 import os
 import subprocess
+import sys
 import zipfile
 from pathlib import Path
 
@@ -89,6 +90,10 @@ def test_the_runtime_needs_only_numpy(classes):
     installed = {line.split("==")[0] for line in shell("pip", "freeze", env=variables).split("\n")}
     assert {name.split(" @")[0] for name in installed} == {"itc-runtime", "numpy", ""}
     assert classes in isolated(WITHOUT_LLVM + LOCKED_DOWN, variables, "python", "-c", RUN)
+    for isa in "avx2", "avx-vnni", "avx512-vnni":
+        capped = {"ITC_ISA": isa}
+        expected = shell(sys.executable, "-c", RUN, env=os.environ | capped)
+        assert shell("python", "-c", RUN, env=variables | capped) == expected
     script = "import itc; itc.compile('model.onnx')"
     done = subprocess.run(["python", "-c", script], env=variables, capture_output=True, text=True)
     assert "itc.Error: this is itc-runtime" in done.stderr.replace("._errors", "")
