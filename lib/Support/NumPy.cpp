@@ -68,7 +68,10 @@ Tensor itc::parseNpy(ByteSpan bytes) {
   if (columnMajor)
     std::ranges::reverse(shape);
 
-  Tensor array = Tensor::fromBytes(type, shape, bytes.subspan(headerStart + headerLength));
+  // Any byte but 0 is true.
+  Tensor array = Tensor::fromBytes(type == ElementType::Bool ? ElementType::U8 : type, shape,
+                                   bytes.subspan(headerStart + headerLength))
+                     .cast(type);
   if (description[0] == '>')
     for (int64_t index = 0, width = byteWidth(type); index < array.size(); ++index)
       std::reverse(array.data() + index * width, array.data() + (index + 1) * width);

@@ -74,6 +74,7 @@ def cost(name: str, count: int) -> tuple[float, float]:
         folder = Path(temporary)
         flags = CASES[name][0](folder, count)
         command = (harness.BIN / "itc", "compile", folder / "model.onnx", "-o", folder / "out.itc")
+        flags += ["--target", "host"]
         start = time.perf_counter()
         with subprocess.Popen(list(map(str, (*command, *flags))), stdout=subprocess.DEVNULL) as run:
             _, status, usage = os.wait4(run.pid, 0)

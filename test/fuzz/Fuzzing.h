@@ -5,6 +5,7 @@
 #include "itc/Support/Error.h"
 #include "itc/Support/System.h"
 
+#include <array>
 #include <sys/mman.h>
 #include <unistd.h>
 
@@ -19,6 +20,10 @@ void mayRefuse(Body body) {
   } catch (const std::bad_alloc &) { // NOLINT(bugprone-empty-catch)
   }
 }
+
+/// Sizes, axes and counts that code is likely to trip over.
+inline constexpr std::array<int64_t, 16> awkwardNumbers{
+    0, 0, 1, 1, -1, 2, -2, 3, 4, 7, -9, 100, 1 << 20, int64_t(1) << 40, INT64_MAX, INT64_MIN};
 
 /// A file in memory, which holds `bytes` until the next call.
 inline Path fileOf(ByteSpan bytes) {

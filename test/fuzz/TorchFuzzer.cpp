@@ -63,8 +63,7 @@ static void mutate(Json &entries, std::minstd_rand &random) {
   auto pick = [&](const auto &items) { return items[random() % items.size()]; };
   auto [key, value] = pick(places);
   if (value->is_number() && random() % 2 == 0) {
-    *value = pick(std::vector<int64_t>{0, 1, -1, 2, -2, 3, 7, -9, 100, 1 << 20, int64_t(1) << 40,
-                                       INT64_MAX, INT64_MIN});
+    *value = pick(fuzz::awkwardNumbers);
   } else if (value->is_array() && !value->empty() && random() % 2 == 0) {
     size_t index = random() % value->size();
     if (random() % 2 == 0)

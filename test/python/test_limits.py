@@ -78,6 +78,21 @@ def test_nesting():
     assert "nested at most 256 deep" in compile_refusal("deep.pt2")
 
 
+def test_subgraphs():
+    def nested(depth):
+        if depth == 0:
+            return "y0 = Neg(x)"
+        return f"""y{depth} = If(c) <else_branch = e () => (z{depth}) {{ z{depth} = Abs(x) }},
+            then_branch = t () => (y{depth - 1}) {{ {nested(depth - 1)} }}>"""
+
+    for depth in 30, 31:
+        text = f"(float[2] x, bool c) => (float[2] y{depth}) {{ {nested(depth)} }}"
+        write_model(text, f"{depth}.onnx")
+    model = itc.compile("30.onnx", bits=32, target="host")
+    assert model.run({"x": [1.0, 2.0], "c": True})["y30"].tolist() == [-1, -2]
+    assert "nested at most 30 deep" in compile_refusal("31.onnx")
+
+
 def test_formulas_that_double():
     nodes = "".join(
         f"a{n} = Slice(x{n}, One, Ten) b{n} = Slice(x{n}, One, End, Zero, Three) "

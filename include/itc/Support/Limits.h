@@ -14,6 +14,8 @@ namespace itc::limits {
 inline constexpr int64_t rank = 32;
 /// In a model, with its subgraphs and after its functions are expanded.
 inline constexpr int64_t nodes = 1'000'000;
+/// ONNX's own tools read few more levels than this.
+inline constexpr int subgraphDepth = 30;
 /// Of the JSON in a .pt2, and of its formulas for sizes.
 inline constexpr int nesting = 256;
 /// The elements of any shape, even if they are never stored.

@@ -34,7 +34,12 @@ void parseMessage(google::protobuf::MessageLite &message, ByteSpan bytes, const 
     fail("expected ", subject, ", but the file is empty");
   if (bytes.size() > INT_MAX)
     fail("expected ", subject, " of less than 2 GiB, but found ", bytes.size(), " bytes");
-  if (!message.ParseFromArray(bytes.data(), static_cast<int>(bytes.size())))
+  // Past protobuf's own limit, a model that is nested too deeply would pass for a damaged one.
+  constexpr int deepest = 1000;
+  google::protobuf::io::CodedInputStream stream(reinterpret_cast<const uint8_t *>(bytes.data()),
+                                                static_cast<int>(bytes.size()));
+  stream.SetRecursionLimit(deepest);
+  if (!message.ParseFromCodedStream(&stream) || !stream.ConsumedEntireMessage())
     fail("expected ", subject, ", but the file is cut short, damaged or of another kind");
 }
 

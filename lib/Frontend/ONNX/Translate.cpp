@@ -4,6 +4,7 @@
 #include "Rules.h"
 #include "TensorReader.h"
 #include "itc/Frontend/ONNX.h"
+#include "itc/Support/Limits.h"
 
 #include "llvm/Support/SaveAndRestore.h"
 
@@ -53,7 +54,8 @@ private:
   void readOpsets();
   const Rule *findRule(const NodeProto &node) const;
   /// Maps each operator that has no rule to its first node.
-  void collectUnsupported(const GraphProto &body, std::map<std::string, std::string> &found) const;
+  void collectUnsupported(const GraphProto &body, std::map<std::string, std::string> &found,
+                          int depth = 0) const;
   void checkOperators() const;
 
   TensorSpec readInput(const ValueInfoProto &input);
@@ -93,14 +95,16 @@ const Rule *Translator::findRule(const NodeProto &node) const {
 }
 
 void Translator::collectUnsupported(const GraphProto &body,
-                                    std::map<std::string, std::string> &found) const {
+                                    std::map<std::string, std::string> &found, int depth) const {
   for (const NodeProto &node : body.node()) {
+    if (depth > limits::subgraphDepth)
+      fail("expected subgraphs that are nested at most ", limits::subgraphDepth, " deep");
     if (!findRule(node))
       found.emplace(operatorOf(node), nameOf(node));
     for (const auto &attribute : node.attribute()) {
-      collectUnsupported(attribute.g(), found);
+      collectUnsupported(attribute.g(), found, depth + 1);
       for (const GraphProto &subgraph : attribute.graphs())
-        collectUnsupported(subgraph, found);
+        collectUnsupported(subgraph, found, depth + 1);
     }
   }
 }

@@ -57,3 +57,9 @@ TEST_F(Npz, RefusesOtherFiles) {
   sys::writeFile(folder / "text.npz", bytesOf("not an archive"));
   EXPECT_THAT([&] { readNpz(folder / "text.npz"); }, failsWith("cannot open it as a .npz file"));
 }
+
+TEST(Npy, TakesAnyByteButZeroAsTrue) {
+  Bytes file = formatNpy(Tensor(ElementType::Bool, {2}));
+  file.back() = std::byte{50};
+  EXPECT_THAT(parseNpy(file).bytes(), testing::ElementsAre(std::byte{0}, std::byte{1}));
+}
