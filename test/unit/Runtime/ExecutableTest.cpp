@@ -4,6 +4,7 @@
 #include "ScaleModel.h"
 #include "itc/Runtime/Artifact.h"
 
+#include <cfenv>
 #include <thread>
 
 using namespace itc;
@@ -73,6 +74,19 @@ TEST_F(Calls, SeeReplacedConstants) {
 TEST_F(Calls, FlushSubnormals) {
   executable->replaceConstant(1, Tensor::floats(std::array{0}));
   EXPECT_THAT(run(std::vector(64, std::numeric_limits<float>::denorm_min())), Each(0));
+}
+
+TEST_F(Calls, RoundToNearestAndRestoreTheCallersMode) {
+  Context own(*executable);
+  std::array inputs{Tensor::floats(std::array{1e-12F})};
+  std::fesetround(FE_UPWARD);
+  Tensor result = own.run(inputs)[0];
+  int mode = std::fegetround();
+  volatile float least = std::numeric_limits<float>::min(), subnormal = least / 2;
+  std::fesetround(FE_TONEAREST);
+  EXPECT_EQ(result.at<float>(0), 1);
+  EXPECT_EQ(mode, FE_UPWARD);
+  EXPECT_GT(subnormal, 0);
 }
 
 TEST_F(Calls, ShareAnExecutableAmongThreads) {
