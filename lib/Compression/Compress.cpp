@@ -20,7 +20,9 @@ using namespace itc;
 /// A model with more error than this is of no use, whatever its size.
 static constexpr double uselessError = 0.5;
 /// A search ends once it uses this share of a budget.
-static constexpr double enoughOfSize = 0.997, enoughOfError = 0.88, shortOfError = 0.5;
+static constexpr double enoughOfSize = 0.997, enoughOfError = 0.88;
+/// One that ends below this share of an error has met something that no level mends.
+static constexpr double shortOfError = 0.5;
 static constexpr int mostTrials = 10;
 
 namespace {
@@ -187,13 +189,16 @@ double Compressor::sizeLoad(const Trial &trial) const {
 }
 
 Trial Compressor::meetSize(const Planner &planner) {
+  double attached = 0;
+  for (const Attachment &attachment : attachments)
+    attached += request.maxSize.empty() ? 0 : static_cast<double>(attachment.coded.size());
   auto propose = [&](const Trial &trial, const Plan &plan, double aim) {
-    auto bytes = static_cast<double>(trial.artifact.weightBytes);
+    double bytes = static_cast<double>(trial.artifact.weightBytes) + attached;
     return planner.levelForBytes(plan.bytes + (aim / sizeLoad(trial) - 1) * bytes);
   };
   Trial trial = search(
-      planner, planner.levelForBytes(allowedBytes(module, request)), /*rises=*/false, enoughOfSize,
-      [&](const Trial &each) { return sizeLoad(each); }, propose);
+      planner, planner.levelForBytes(allowedBytes(module, request) - attached), /*rises=*/false,
+      enoughOfSize, [&](const Trial &each) { return sizeLoad(each); }, propose);
   if (sizeLoad(trial) > 1)
     throw BudgetError(cat("the size cannot be met: the smallest artifact takes ",
                           trial.artifact.bytes.size(), " bytes, at a ratio of ",

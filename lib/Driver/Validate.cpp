@@ -1,10 +1,10 @@
 //===- Validate.cpp - Comparing a model with another, or an artifact ------===//
 
 #include "Validate.h"
+
 #include "Labels.h"
 #include "TensorComparison.h"
 #include "itc/Compression/Judge.h"
-
 #include "itc/Numerics/Comparison.h"
 #include "itc/Runtime/Artifact.h"
 #include "itc/Support/Error.h"

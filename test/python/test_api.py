@@ -148,18 +148,18 @@ def test_bench_takes_models_and_labels_from_memory(model, x):
 
 
 def test_attachments_count_in_the_size_and_come_back_whole(model, x):
-    content = np.random.default_rng(1).bytes(9000)
+    content = np.random.default_rng(1).bytes(90_000)
     Path("tokens.bin").write_bytes(content)
     Path("empty").touch()
     flags = "--attach", "tokens.bin", "--attach", "./empty", "--target", "host"
-    report = compile_model(model, "--calibration", write_data(x=x), "--max-size", 26000, *flags)
-    assert 0.98 * 26000 <= Path("model.itc").stat().st_size <= 26000
+    report = compile_model(model, "--calibration", write_data(x=x), "--max-size", 107_000, *flags)
+    assert 106_500 <= Path("model.itc").stat().st_size <= 107_000
     assert [(each["name"], each["bytes"]) for each in report["attachments"]] == [
-        ("tokens.bin", 9000),
+        ("tokens.bin", 90_000),
         ("empty", 0),
     ]
     assert dict(itc.load("model.itc").attachments) == {"tokens.bin": content, "empty": b""}
-    assert "tokens.bin, 9 kB" in command("itc", "inspect", "model.itc").stdout
+    assert "tokens.bin, 90 kB" in command("itc", "inspect", "model.itc").stdout
     with pytest.raises(itc.Error, match="another attachment is called empty"):
         itc.compile(model, attach=["empty", "./empty"])
     with pytest.raises(itc.Error, match="also an input"):
