@@ -1,6 +1,6 @@
 """Run an artifact of `itc-hub` on texts, with the tokenizer that it carries.
 
-This needs the package `tokenizers`, and not the compiler.
+This needs the package `tokenizers`, before its version 1, and not the compiler.
 
     itc-classify sst2.itc "A fine film."
 """
@@ -42,10 +42,11 @@ class TextModel:
             )
         try:
             import tokenizers
-        except ModuleNotFoundError:
-            raise Error("texts need a tokenizer: pip install tokenizers") from None
-        self.model = model
-        self.tokenizer = tokenizers.Tokenizer.from_buffer(model.attachments["tokenizer.json"])
+
+            read = tokenizers.Tokenizer.from_buffer
+        except (ModuleNotFoundError, AttributeError):
+            raise Error("texts need a tokenizer: pip install 'tokenizers<1'") from None
+        self.model, self.tokenizer = model, read(model.attachments["tokenizer.json"])
         names = json.loads(model.attachments["config.json"]).get("id2label", {})
         self.labels = {int(number): str(name) for number, name in names.items()}
 
