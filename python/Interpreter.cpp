@@ -14,7 +14,8 @@ Object python::imported(const char *module, const char *name) {
 }
 
 Object python::fromText(std::string_view text) {
-  return checked(PyUnicode_DecodeUTF8(text.data(), std::ssize(text), "replace"));
+  return checked(
+      PyUnicode_DecodeUTF8(text.data(), static_cast<Py_ssize_t>(text.size()), "replace"));
 }
 
 std::string python::toText(PyObject *object) {

@@ -100,9 +100,9 @@ protected:
       std::ranges::copy(input.bytes(), place);
       guardedInputs.emplace_back(input.type(), input.shape(), place);
     }
-    std::vector<std::span<std::byte>> buffers;
-    for (const Tensor &output : alone)
-      buffers.push_back(beforeGuardPage(llvm::alignTo(output.bytes().size(), 64) + 64));
+    auto buffers = llvm::map_to_vector(alone, [&](const Tensor &output) {
+      return beforeGuardPage(llvm::alignTo(output.bytes().size(), 64) + 64);
+    });
     std::vector<Tensor> together = Context(*model.load(3)).runInto(guardedInputs, buffers);
     for (auto [first, second] : llvm::zip_equal(alone, together))
       EXPECT_TRUE(std::ranges::equal(first.bytes(), second.bytes()));
