@@ -18,6 +18,7 @@
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/TargetSelect.h"
 #include "llvm/Target/TargetMachine.h"
+#include "llvm/Transforms/Utils/CodeExtractor.h"
 
 LLD_HAS_DRIVER(elf)
 
@@ -94,16 +95,25 @@ static void unmaskKnownStores(llvm::Function &function) {
   }
 }
 
-/// Instruction selection takes time that is quadratic in a block's length.
-static void splitLongBlocks(llvm::Function &function) {
-  constexpr size_t mostCalls = 4;
-  llvm::SmallVector<llvm::Instruction *> calls;
-  for (llvm::Instruction &instruction : llvm::instructions(function))
-    if (function.hasOptNone() && llvm::isa<llvm::CallInst>(instruction))
-      calls.push_back(&instruction);
-  // From the end, so that each instruction moves once.
-  for (size_t left = calls.size(); left > mostCalls; left -= mostCalls)
-    calls[left - 1]->getParent()->splitBasicBlock(calls[left - 1]);
+/// Selecting instructions takes time that is quadratic in a block's length, and allocating
+/// registers in a function's. So a long entry point, which is marked `optnone`, is cut into short
+/// blocks, and runs of those become functions.
+static void cutIntoParts(llvm::Function &function) {
+  constexpr size_t callsInBlock = 4, blocksInPart = 256;
+  std::vector<llvm::SmallVector<llvm::BasicBlock *>> chains;
+  for (llvm::BasicBlock *block : llvm::to_vector(llvm::make_pointer_range(function))) {
+    auto calls =
+        llvm::filter_to_vector(llvm::make_pointer_range(*block), llvm::IsaPred<llvm::CallInst>);
+    llvm::SmallVector<llvm::BasicBlock *> &chain = chains.emplace_back();
+    // From the end, so that each instruction moves once.
+    for (size_t left = calls.size(); left > callsInBlock; left -= callsInBlock)
+      chain.push_back(block->splitBasicBlock(calls[left - 1]));
+    std::ranges::reverse(chain);
+  }
+  llvm::CodeExtractorAnalysisCache analysis(function);
+  for (llvm::ArrayRef<llvm::BasicBlock *> chain : chains)
+    for (; chain.size() > blocksInPart; chain = chain.drop_front(blocksInPart))
+      llvm::CodeExtractor(chain.take_front(blocksInPart)).extractCodeRegion(analysis);
 }
 
 std::string codegen::compileObject(mlir::ModuleOp lowered, const Target &target) {
@@ -129,7 +139,9 @@ std::string codegen::compileObject(mlir::ModuleOp lowered, const Target &target)
   }
   optimize(*module, *machine);
   llvm::for_each(*module, unmaskKnownStores);
-  llvm::for_each(*module, splitLongBlocks);
+  for (llvm::Function *function : llvm::to_vector(llvm::make_pointer_range(*module)))
+    if (function->hasOptNone())
+      cutIntoParts(*function);
 
   llvm::SmallString<0> object;
   llvm::raw_svector_ostream stream(object);

@@ -15,7 +15,7 @@ import pytest
 from onnx import helper
 
 import itc
-from driving import BIN, compile_model, write_data, write_model
+from driving import BIN, compile_model, relative_error, write_data, write_model
 
 FIXTURES = Path(__file__).parents[1] / "Inputs" / "torch"
 PRODUCT = "(float[B,300] x) => (float[B,300] y) { y = MatMul(x, W) }"
@@ -91,6 +91,13 @@ def test_subgraphs():
     model = itc.compile("30.onnx", bits=32, target="host")
     assert model.run({"x": [1.0, 2.0], "c": True})["y30"].tolist() == [-1, -2]
     assert "nested at most 30 deep" in compile_refusal("31.onnx")
+
+
+def test_a_graph_of_thousands_of_kernels_is_right(normal):
+    nodes = "".join(f"s{n} = Softmax(x{n}) x{n + 1} = CumSum(s{n}, Axis) " for n in range(700))
+    model = write_model(f"(float[B,5] x0) => (float[B,5] x700) {{ {nodes} }}", Axis=0)
+    compile_model(model, "--bits", 32, "--target", "host")
+    assert relative_error(model, x0=normal(3, 5)) < 1e-5
 
 
 def test_formulas_that_double():

@@ -131,7 +131,8 @@ def test_a_factored_embedding_is_rebuilt(normal):
     text = "(int64[B,8] ids) => (float[B,8,64] y) { e = Gather(E, ids) y = Neg(e) }"
     model, ids = write_model(text, E=table), np.arange(2000).reshape(250, 8)
     compile_model(model, "--calibration", write_data(ids=ids), "--ratio", 7)
-    validate(model, "model.itc", "--data", "data.npz", "--report", "report", "--max-error", 1)
+    flags = "--report", "report", "--tensor-samples", 0, "--max-error", 1
+    validate(model, "model.itc", "--data", "data.npz", *flags)
     result = read("model_comparison_result.json")["main"]
     mse = np.mean((itc.load("model.itc").run({"ids": ids})["y"] + table[ids]) ** 2)
     assert result["constant_tensors"]["E"]["mse"] == pytest.approx(mse, rel=1e-3)
