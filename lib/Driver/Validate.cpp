@@ -12,6 +12,9 @@
 
 using namespace itc;
 
+/// The worst samples that are named, and that layers are blamed on.
+static constexpr size_t mostWorst = 5;
+
 /// The position in `theirs` of each of `ours`: by name or, if no name is shared, by order.
 static Extents correspond(std::span<const TensorSpec> ours, std::span<const TensorSpec> theirs,
                           const char *role) {
@@ -58,8 +61,7 @@ static Json describe(const ErrorSum &sum, const Comparison &figures, const DataS
               {"cosine", figures.cosine()},
               {"agreement", figures.agreement()},
               {"worst_samples", Json::array()}};
-  constexpr size_t mostNamed = 5;
-  for (auto [index, error] : sum.worstSamples(mostNamed))
+  for (auto [index, error] : sum.worstSamples(mostWorst))
     output["worst_samples"].push_back({{"sample", index},
                                        {"file", data.entries[index].source},
                                        {"error", criterion.fromAdditive(error)}});
@@ -131,9 +133,8 @@ static Runner runnerOf(const Validation &validation, const EntryPoint &entry) {
 /// Ranks the layers by what each does to the worst output, on its worst samples.
 static void addLayers(Json &report, TensorComparison &tensors, const DataSet &data,
                       const Judge &blank, const Judge &verdict) {
-  constexpr size_t mostBlamed = 16;
   DataSet worst;
-  for (auto [index, error] : verdict.worst().worstSamples(mostBlamed))
+  for (auto [index, error] : verdict.worst().worstSamples(mostWorst))
     worst.entries.push_back(data.entries[index]);
   tensors.blameLayers(worst.size() > 0 ? worst : data.spread(1), blank,
                       &verdict.worst() - verdict.outputs().data());
