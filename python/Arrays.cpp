@@ -20,10 +20,12 @@ static std::optional<ElementType> typeOf(const Py_buffer &view) {
   std::string_view format = view.format;
   if (format.starts_with('<') || format.starts_with('='))
     format.remove_prefix(1);
-  format = format == "q" ? "l" : format == "Q" ? "L" : format;
-  auto type = static_cast<ElementType>(std::ranges::find(formats, format) - formats.begin());
-  return type <= ElementType::F64 && byteWidth(type) == view.itemsize ? std::optional(type)
-                                                                      : std::nullopt;
+  if (format.size() != 1)
+    return std::nullopt;
+  for (auto [kind, codes] : {std::pair('b', "?"), {'i', "bhilq"}, {'u', "BHILQ"}, {'f', "efd"}})
+    if (std::string_view(codes).find(format) != std::string_view::npos)
+      return elementTypeOf(kind, view.itemsize);
+  return std::nullopt;
 }
 
 /// A tensor over the object's own memory, if that is dense, aligned and native.

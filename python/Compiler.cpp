@@ -7,7 +7,9 @@
 
 #include "Arrays.h"
 #include "itc/Driver/Driver.h"
+#include "itc/Support/DataSet.h"
 #include "itc/Support/Error.h"
+#include "itc/Support/PendingOutput.h"
 #include "itc/Support/Progress.h"
 
 #include <nanobind/nanobind.h>
@@ -144,6 +146,8 @@ NB_MODULE(_compiler, module) {
   });
   module.def("inspect", inspectFile, nb::call_guard<nb::gil_scoped_release>());
   module.def("list_inputs", listInputs, nb::call_guard<nb::gil_scoped_release>());
+  module.def("list_data_files", listDataFiles);
+  module.def("refuse_to_replace", refuseToReplace);
   module.def("interpret", [](const Path &model, const nb::dict &feed) {
     NamedTensors inputs;
     for (auto [name, array] : feed)

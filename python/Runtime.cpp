@@ -15,20 +15,24 @@ using namespace itc;
 using namespace itc::python;
 
 namespace {
-/// An executable, and a context for each thread that has run it at once.
+/// An artifact, and a context for each thread that has run it at once.
 struct Model {
-  const EntryPoint &entryPoint() const { return executable->program().entryPoints.front(); }
   std::unique_ptr<Context> takeContext();
 
-  std::unique_ptr<Executable> executable;
+  EntryPoint entryPoint;
   std::vector<Attachment> attachments;
   size_t scratchLimit;
+  /// Null if the artifact is for other processors, which `refusal` then explains.
+  std::unique_ptr<Executable> executable;
+  std::string refusal;
   /// Guarded by the GIL, which unlike a mutex is sound after a `fork`.
   std::vector<std::unique_ptr<Context>> idleContexts;
 };
 } // namespace
 
 std::unique_ptr<Context> Model::takeContext() {
+  if (!executable)
+    fail(refusal);
   if (idleContexts.empty())
     idleContexts.emplace_back(std::make_unique<Context>(*executable))->scratch.limit = scratchLimit;
   std::unique_ptr<Context> context = std::move(idleContexts.back());
@@ -71,27 +75,50 @@ static Object describe(const TensorSpec &spec) {
       PyTuple_Pack(3, fromText(spec.name).get(), fromText(nameOf(spec.type)).get(), shape.get()));
 }
 
+/// Why this processor cannot run the artifact, or an empty string.
+static std::string refusalOf(const Artifact &artifact) {
+  try {
+    chooseImage(artifact.program().images);
+    return {};
+  } catch (const Error &error) {
+    return error.what();
+  }
+}
+
+static Object describe(const Attachment &attachment) {
+  return checked(
+      Py_BuildValue("(On)", fromText(attachment.name).get(), std::ssize(attachment.coded)));
+}
+
 static Object load(PyObject *arguments) {
   const char *path = nullptr, *content = nullptr, *cache = nullptr;
   Py_ssize_t size = 0, scratchLimit = 0;
-  int threads = 0;
-  parse(arguments, "yy#iyn", &path, &content, &size, &threads, &cache, &scratchLimit);
+  int threads = 0, mustRun = 0;
+  parse(arguments, "yy#iynp", &path, &content, &size, &threads, &cache, &scratchLimit, &mustRun);
   std::optional<Artifact> artifact;
   std::unique_ptr<Model> model;
   {
     WithoutGil unlocked;
     artifact = *path ? Artifact::open(path) : Artifact::parse(spanOf(content, size));
-    model = std::make_unique<Model>(Model{artifact->load(threads, cache), artifact->attachments(),
-                                          static_cast<size_t>(scratchLimit)});
+    model = std::make_unique<Model>(Model{.entryPoint = artifact->program().entryPoints.front(),
+                                          .attachments = artifact->attachments(),
+                                          .scratchLimit = static_cast<size_t>(scratchLimit),
+                                          .refusal = mustRun ? "" : refusalOf(*artifact)});
+    if (model->refusal.empty())
+      model->executable = artifact->load(threads, cache);
   }
   Object handle = checked(
       PyCapsule_New(model.get(), capsuleName, [](PyObject *capsule) { delete &modelOf(capsule); }));
   const Model &loaded = *model.release();
-  auto nameOf = [](const Attachment &attachment) { return fromText(attachment.name); };
+  auto described = [](const auto &items) {
+    return tupleOf(items, [](const auto &item) { return describe(item); });
+  };
+  auto targetOf = [](const Image &image) { return fromText(image.target); };
   return checked(Py_BuildValue(
-      "(OOOOOOK)", handle.get(), tupleOf(loaded.entryPoint().inputs, describe).get(),
-      tupleOf(loaded.entryPoint().outputs, describe).get(),
-      tupleOf(loaded.attachments, nameOf).get(), fromText(loaded.executable->image().target).get(),
+      "(OOOOOOOK)", handle.get(), described(loaded.entryPoint.inputs).get(),
+      described(loaded.entryPoint.outputs).get(), described(loaded.attachments).get(),
+      tupleOf(artifact->program().images, targetOf).get(),
+      loaded.executable ? targetOf(loaded.executable->image()).get() : Py_None,
       fromText(artifact->report()).get(), static_cast<unsigned long long>(artifact->checksum())));
 }
 
@@ -120,13 +147,13 @@ static Object run(PyObject *arguments) {
   std::vector<Tensor> outputs;
   {
     WithoutGil unlocked;
-    outputs = context->run(matchInputs(model.entryPoint().inputs, arrays));
+    outputs = context->run(matchInputs(model.entryPoint.inputs, arrays));
   }
   model.idleContexts.push_back(std::move(context));
 
   Object results = checked(PyDict_New());
   for (size_t index = 0; index < outputs.size(); ++index)
-    if (PyDict_SetItem(results.get(), fromText(model.entryPoint().outputs[index].name).get(),
+    if (PyDict_SetItem(results.get(), fromText(model.entryPoint.outputs[index].name).get(),
                        toArray(std::move(outputs[index])).get()) != 0)
       throw PendingError();
   return results;

@@ -39,7 +39,7 @@ public:
   double accuracy(llvm::ArrayRef<Path> inputs);
 
   const std::string &target() const { return executable->image().target; }
-  int64_t memoryBytes() const { return executable->residentBytes() + context->scratch.size(); }
+  int64_t memoryBytes() const { return executable->residentBytes() + context->scratch.peak(); }
 
   double loadSeconds;
 

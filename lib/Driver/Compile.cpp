@@ -43,24 +43,25 @@ static Json warningsOf(const Json &report) {
   return warnings;
 }
 
-static void refuseToReplaceAny(const Path &output, const auto &inputs) {
-  for (const auto &input : inputs)
-    refuseToReplace(output, {input});
+/// The files that hold the weights of a model that was just imported.
+static std::vector<Path> weightFilesOf(ModuleOp module) {
+  hir::SourceNames names = hir::SourceNames::of(module);
+  return {names.files.begin(), names.files.end()};
 }
 
 std::string itc::compileModel(const Path &model, const Path &output, const Request &request,
                               const Specialization &specialization, const Path &reportFolder) {
   request.check();
   refuseToReplace(output, {model, request.calibration, request.plan, specialization.keepTokens});
-  refuseToReplaceAny(output, request.attachments);
+  refuseToReplace(output, {request.attachments.begin(), request.attachments.end()});
   if (!request.calibration.empty())
-    refuseToReplaceAny(output, listDataFiles(request.calibration));
+    refuseToReplace(output, listDataFiles(request.calibration));
   PendingOutput pending(output);
   std::optional<ReportFolder> folder;
   if (!reportFolder.empty())
     folder.emplace(reportFolder);
   ImportedModel imported(model, specialization);
-  refuseToReplaceAny(output, hir::SourceNames::of(*imported.module).files);
+  refuseToReplace(output, weightFilesOf(*imported.module));
   Json pruning;
   if (!specialization.keepTokens.empty())
     pruning = measurePruning(model, imported, request, specialization);
@@ -86,7 +87,7 @@ void itc::importToText(const Path &model, const Path &output,
   refuseToReplace(output, {model});
   std::unique_ptr<MLIRContext> context = createContext();
   OwningOpRef<ModuleOp> module = importModel(*context, model, specialization);
-  refuseToReplaceAny(output, hir::SourceNames::of(*module).files);
+  refuseToReplace(output, weightFilesOf(*module));
   hir::saveWeights(*module, output);
   std::string text;
   llvm::raw_string_ostream(text) << *module << "\n";

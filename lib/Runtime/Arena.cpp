@@ -16,6 +16,7 @@ void *Arena::reserve(int64_t bytes) {
   size_t needed = static_cast<size_t>(bytes) + abi::bufferAlignment;
   if (needed > limit)
     fail("these inputs need ", needed, " bytes of scratch memory, but the limit is ", limit);
+  mostNeeded = std::max(mostNeeded, needed);
   if (pages.size > limit || pages.size > std::max(smallBytes, 4 * needed))
     pages = {};
   if (needed > pages.size) {

@@ -42,7 +42,7 @@ void PendingOutput::commit() {
     move(file, destination / file.filename());
 }
 
-void itc::refuseToReplace(const Path &output, std::initializer_list<Path> inputs) {
+void itc::refuseToReplace(const Path &output, const std::vector<Path> &inputs) {
   for (const Path &input : inputs)
     if (std::error_code absent; fs::equivalent(output, input, absent))
       fail("cannot write ", output.string(), ": it is also an input");

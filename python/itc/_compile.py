@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable, Mapping
 from typing import Any, Unpack
 
 from itc._errors import Error
-from itc._model import Model, Path, load
+from itc._model import Model, Path
 from itc._options import (
     ImportOptions,
     Limits,
@@ -17,6 +17,7 @@ from itc._options import (
     observer,
     require_compiler,
 )
+from itc._samples import is_path
 from itc._search import smallest_that_scores
 
 
@@ -70,7 +71,7 @@ def compile(
     request.plan, request.cache = os.fspath(plan or ""), os.fspath(cache or "")
     request.prefer, request.threads = prefer, threads
     request.targets = [target] if isinstance(target, str) else list(target)
-    files = [attach] if isinstance(attach, str | os.PathLike) else attach
+    files = [attach] if is_path(attach) else attach
     request.attachments = [os.fspath(file) for file in files]
 
     with staging(options) as stage:
@@ -80,13 +81,11 @@ def compile(
             ratio: float | None, bits: int | None, path: Path | None = None, folder: str = ""
         ) -> Model:
             request.ratio, request.bits = ratio or 0, bits or 0
-            artifact = path or stage.folder / "model.itc"
+            draft = stage.folder / "model.itc"
             text = _compiler.compile(
-                model, artifact, request, stage.changes, folder, observer(progress)
+                model, path or draft, request, stage.changes, folder, observer(progress)
             )
-            compiled = load(
-                artifact if path else (stage.folder / "model.itc").read_bytes(), threads
-            )
+            compiled = Model(path or draft.read_bytes(), threads, must_run=False)
             compiled.report.update(json.loads(text))
             return compiled
 

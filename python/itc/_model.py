@@ -5,7 +5,7 @@ import json
 import os
 import sys
 import weakref
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -33,12 +33,15 @@ class TensorSpec:
 
 
 class _Attachments(Mapping[str, bytes]):
-    def __init__(self, handle: object, names: tuple[str, ...]) -> None:
+    def __init__(self, handle: object, names: Iterable[str]) -> None:
         self._handle = handle
         self._positions = {name: position for position, name in enumerate(names)}
 
     def __getitem__(self, name: str) -> bytes:
         return _runtime.read_attachment(self._handle, self._positions[name])
+
+    def __contains__(self, name: object) -> bool:
+        return name in self._positions
 
     def __iter__(self) -> Iterator[str]:
         return iter(self._positions)
@@ -50,8 +53,9 @@ class _Attachments(Mapping[str, bytes]):
 class Model:
     """What `load` and `compile` give. Any number of threads may run it at once, and it pickles.
 
-    `inputs` and `outputs` describe its tensors, `target` names the code that this processor runs,
-    and `attachments` maps the name of each attached file to its bytes.
+    `inputs` and `outputs` describe its tensors, and `attachments` maps the name of each attached
+    file to its bytes. `target` names the code that this processor runs. It is `None` for a model
+    that was compiled for other processors only, which does everything but `run`.
     """
 
     def __init__(
@@ -60,22 +64,26 @@ class Model:
         threads: int = 0,
         cache_dir: Path | None = None,
         max_scratch: int | None = None,
+        must_run: bool = True,
     ) -> None:
-        self._settings = threads, cache_dir and os.fspath(cache_dir), max_scratch
+        self._settings = threads, cache_dir and os.fspath(cache_dir), max_scratch, must_run
         self._content = source if isinstance(source, bytes) else b""
         self._path = "" if isinstance(source, bytes) else os.fspath(source)
-        self._handle, inputs, outputs, names, self.target, self._report, self._checksum = (
-            _runtime.load(
-                os.fsencode(self._path),
-                self._content,
-                threads,
-                os.fsencode(cache_dir or ""),
-                sys.maxsize if max_scratch is None else max_scratch,
-            )
+        loaded = _runtime.load(
+            os.fsencode(self._path),
+            self._content,
+            threads,
+            os.fsencode(cache_dir or ""),
+            sys.maxsize if max_scratch is None else max_scratch,
+            must_run,
         )
+        self._handle, inputs, outputs, self._stored_sizes = loaded[:4]
+        self._targets, self.target, self._report, self._checksum = loaded[4:]
         self.inputs = [TensorSpec(*spec) for spec in inputs]
         self.outputs = [TensorSpec(*spec) for spec in outputs]
-        self.attachments: Mapping[str, bytes] = _Attachments(self._handle, names)
+        self.attachments: Mapping[str, bytes] = _Attachments(
+            self._handle, (name for name, _ in self._stored_sizes)
+        )
         self._size = len(self._content)
         if self._path:
             # An open file costs no memory, and outlasts the removal or replacement of its name.
@@ -92,7 +100,14 @@ class Model:
         """The sizes, the error and the layers, as `itc inspect --json` gives them."""
         report: dict[str, Any] = json.loads(self._report)
         report.pop("storage", None)
-        return report | {"artifact_bytes": self._size}
+        return report | {
+            "artifact_bytes": self._size,
+            "targets": list(self._targets),
+            "attachments": [
+                {"name": name, "bytes": len(self.attachments[name]), "stored_bytes": stored}
+                for name, stored in self._stored_sizes
+            ],
+        }
 
     def to_bytes(self) -> bytes:
         """The artifact."""

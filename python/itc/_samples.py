@@ -3,10 +3,14 @@
 import os
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from itc._arrays import Feed, as_array
 from itc._errors import Error
+from itc._model import Path
+
+if TYPE_CHECKING:
+    from typing_extensions import TypeIs
 
 LABEL_KEYS = ("label", "labels")
 
@@ -37,7 +41,7 @@ class Inputs:
         return dict(zip(self.names[: self.required], map(as_array, values), strict=False))
 
 
-def is_path(value: object) -> bool:
+def is_path(value: object) -> "TypeIs[Path]":
     return isinstance(value, str | os.PathLike)
 
 

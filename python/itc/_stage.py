@@ -69,7 +69,7 @@ class Stage:
             raise Error("normalize needs pool")
         if (tokens is None) != (changes.unknown_token < 0):
             raise Error("keep_tokens and unknown_token need each other")
-        if isinstance(tokens, str | os.PathLike):
+        if is_path(tokens):
             changes.keep_tokens = os.fspath(tokens)
         elif tokens is not None:
             path = self.new_path("keep_tokens")
@@ -80,7 +80,7 @@ class Stage:
     def model(self, source: Any, data: str = "") -> str:
         """The file of a model or an artifact. A module is exported to suit the staged `data`."""
         if is_path(source):
-            return str(os.fspath(source))
+            return os.fspath(source)
         if isinstance(source, Model):
             source.save(path := self.new_path("model.itc"))
         elif is_a(source, "onnx", "ModelProto"):
@@ -125,7 +125,7 @@ class Stage:
         """The files of both. A module needs the data to be exported, and data the model's names."""
         if not is_a(source, "torch", "Module"):
             source = self.model(source)
-        if data is None or isinstance(data, str | os.PathLike):
+        if data is None or is_path(data):
             staged = os.fspath(data or "")
         else:
             folder = self.new_path("samples")
@@ -140,7 +140,7 @@ class Stage:
         return self.model(source, staged), staged
 
     def labels(self, labels: Path | ArrayLike | None) -> str:
-        if labels is None or isinstance(labels, str | os.PathLike):
+        if labels is None or is_path(labels):
             return os.fspath(labels or "")
         np.save(path := self.new_path("labels.npy"), as_array(labels))
         return str(path)

@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 import torch
 
+from itc import _compiler
 from itc._arrays import Feed
 from itc._errors import Error
 from itc._options import ImportOptions
@@ -68,8 +69,9 @@ def _evaluating(module: Any) -> Iterator[None]:
 
 
 def _read(data: str, first_name: str) -> Iterator[Feed]:
-    path = pathlib.Path(data)
-    for file in sorted(path.glob("[!.]*.np[yz]")) if path.is_dir() else [path] if data else []:
+    files = _compiler.list_data_files(data) if data else []
+    # A folder among them holds ONNX's tensors, which have no names for a module to go by.
+    for file in (file for file in files if not file.is_dir()):
         loaded = np.load(file)
         yield {first_name: loaded} if isinstance(loaded, np.ndarray) else dict(loaded)
 

@@ -64,6 +64,15 @@ def test_an_embedder_has_its_own_pooling_and_length(modes):
     np.testing.assert_allclose(found["sentence_embedding"], embedder.encode(TEXTS), atol=1e-5)
 
 
+def test_an_artifact_for_another_processor_is_written_and_described():
+    save_bert(transformers.BertForSequenceClassification)
+    with pytest.warns(UserWarning, match="not compared with PyTorch"):
+        result = compile_pretrained("bert", bits=16, target="arm64", output="arm.itc")
+    assert itc.inspect("arm.itc")["targets"] == ["arm64"]
+    assert result.as_json()["validate"] is None
+    assert "arm64" in str(result)
+
+
 def test_a_corpus_gives_the_tokens_to_keep():
     save_bert(transformers.BertForQuestionAnswering)
     result = compile_pretrained("bert", REVIEWS, keep_corpus=REVIEWS, bits=32)

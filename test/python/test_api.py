@@ -2,6 +2,7 @@
 
 import json
 import os
+import pickle
 import signal
 import warnings
 from pathlib import Path
@@ -36,6 +37,22 @@ def test_keywords_give_the_bytes_that_flags_do(model, x):
     assert compiled.to_bytes() == Path("model.itc").read_bytes()
     assert compiled.report == report
     assert itc.inspect(compiled) == report
+    assert itc.load("model.itc").report == report
+
+
+def test_a_model_for_another_processor_does_everything_but_run(model, x):
+    compiled = itc.compile(model, x, target="arm64", attach=model)
+    assert compiled.target is None
+    assert compiled.report["targets"] == ["arm64"]
+    assert compiled.inputs[0].shape == ("B", 64)
+    copy = pickle.loads(pickle.dumps(compiled))
+    copy.save("arm.itc")
+    assert copy.report == itc.inspect("arm.itc")
+    assert copy.report["attachments"][0]["bytes"] == Path(model).stat().st_size
+    with pytest.raises(itc.Error, match="no code for this processor; its code for arm64"):
+        compiled.run({"x": x})
+    with pytest.raises(itc.Error, match="no code for this processor"):
+        itc.load("arm.itc")
 
 
 @pytest.mark.parametrize(

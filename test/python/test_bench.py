@@ -45,6 +45,16 @@ def test_a_profile_counts_each_kernels_arithmetic(model, normal):
     assert min(result["peaks"].values()) > 0
 
 
+def test_memory_counts_scratch_that_was_given_back(normal):
+    graph = "(float[B,4] x) => (float[B,1] y) { h = MatMul(x, H) r = Relu(h) y = MatMul(r, O) }"
+    compile_model(write_model(graph, H=normal(4, 1024), O=normal(1024, 1)), "--bits", 32)
+    Path("inputs").mkdir()
+    write_data("inputs/large.npz", x=normal(10_000, 4))
+    write_data("inputs/small.npz", x=normal(1, 4))
+    (result,) = bench("model.itc", "--input", "inputs")
+    assert result["memory_bytes"] > 10_000 * 1024 * 4
+
+
 def test_a_wrong_input_is_named(model, normal):
     data = write_data(x=normal(7, 39))
     message = command("itc", "bench", "model.itc", "--input", data, status=2).stderr

@@ -15,12 +15,15 @@ public:
   /// Ends a call.
   void release();
   int64_t size() const { return static_cast<int64_t>(pages.size); }
+  /// The most bytes that any call has needed.
+  int64_t peak() const { return static_cast<int64_t>(mostNeeded); }
 
   /// A call that needs more bytes than this fails.
   size_t limit = SIZE_MAX;
 
 private:
   sys::Mapping pages;
+  size_t mostNeeded = 0;
 };
 
 } // namespace itc

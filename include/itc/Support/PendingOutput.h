@@ -28,6 +28,6 @@ private:
 void writeAtomically(const Path &path, ByteSpan bytes);
 
 /// Throws if `output` is one of a command's `inputs`, under any name.
-void refuseToReplace(const Path &output, std::initializer_list<Path> inputs);
+void refuseToReplace(const Path &output, const std::vector<Path> &inputs);
 
 } // namespace itc

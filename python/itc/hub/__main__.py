@@ -4,7 +4,6 @@ import argparse
 import json
 import sys
 import warnings
-from typing import Any
 
 from itc._errors import BudgetError, Error
 from itc.hub import Columns, compile_pretrained
@@ -58,7 +57,7 @@ def _parser() -> argparse.ArgumentParser:
     return parser
 
 
-def _say(kind: str, message: object, *_: Any) -> None:
+def _say(kind: str, message: object) -> None:
     from itc._compiler import printable
 
     for line in str(message).splitlines():

@@ -21,16 +21,21 @@ TIMED_BATCH = 16
 
 @dataclass
 class Result:
-    """The artifact, its comparison with PyTorch, and its times beside the float model's."""
+    """The artifact, its comparison with PyTorch, and its times beside the float model's.
+
+    The last two are `None` if the artifact has no code for this processor.
+    """
 
     model: itc.Model
-    validation: itc.Report
-    benchmark: itc.Report
+    validation: itc.Report | None = None
+    benchmark: itc.Report | None = None
 
     def as_json(self) -> dict[str, Any]:
         return {"compile": self.model.report, "validate": self.validation, "bench": self.benchmark}
 
     def __str__(self) -> str:
+        if self.validation is None or self.benchmark is None:
+            return str(itc.inspect(self.model))
         before, after = self.benchmark["results"]
         pairs = [("size, MB", before["bytes"] / 1e6, after["bytes"] / 1e6)]
         pairs.append(("memory, MB", before["memory_bytes"] / 1e6, after["memory_bytes"] / 1e6))
@@ -110,16 +115,15 @@ def compile_pretrained(
     The keywords are the flags of `itc-hub`. Any others go to `itc.compile`.
     """
     require_compiler()
-    from itc import _torch
+    from itc import _compiler, _torch
 
     if samples < 1:
         raise Error(f"expected a positive number of samples, but found {samples}")
-    for path in filter(None, (data, test, keep_corpus)):
-        output = pathlib.Path(options.get("output") or "")
+    inputs = [path for path in (data, test, keep_corpus) if path]
+    for path in inputs:
         if not pathlib.Path(path).exists():
             raise Error(f"cannot read {path}: there is no such file or folder")
-        if output.is_file() and output.samefile(path):
-            raise Error(f"cannot write {output}: it is also an input")
+    _compiler.refuse_to_replace(options.get("output") or "", inputs)
     with tempfile.TemporaryDirectory(prefix="itc-") as temporary:
         folder = pathlib.Path(temporary)
         task = _open_task(os.fspath(name), folder, max_length)
@@ -148,6 +152,13 @@ def compile_pretrained(
             threads=threads,
             **options,
         )
+        if model.target is None:
+            warnings.warn(
+                "the artifact has no code for this processor, so it was not compared with PyTorch "
+                "or timed; add the target 'host' for that",
+                stacklevel=2,
+            )
+            return Result(model)
         validation = itc.validate(
             source,
             model,
