@@ -247,7 +247,7 @@ void Compressor::checkError(const Trial &trial, const char *context) const {
 
 Trial Compressor::run() {
   // Bad pins and unreadable data should fail before any long work.
-  std::ignore = Planner(module, request, judge.limit());
+  std::ignore = Planner(module, request, judge);
   bool hasData = !request.calibration.empty();
   takeReferences();
   if (request.bits == 0)
@@ -259,7 +259,7 @@ Trial Compressor::run() {
     uniform.bits = request.bits != 0 ? request.bits : samples ? 8 : 16;
     if (hasData && (uniform.bits <= 8 || !request.pins.empty() || !request.plan.empty()))
       analyse();
-    Trial trial = attempt(Planner(module, uniform, judge.limit()), lowestLevel);
+    Trial trial = attempt(Planner(module, uniform, judge), lowestLevel);
     if (request.bits != 0 || errorLoad(trial) <= 1) {
       checkError(trial, "at that width");
       return trial;
@@ -267,7 +267,7 @@ Trial Compressor::run() {
   }
 
   analyse();
-  Planner planner(module, request, judge.limit());
+  Planner planner(module, request, judge);
   if (!request.hasSizeBudget()) {
     planner.policy.fillsBytes = !hasData && request.maxErrors.empty();
     Trial trial = meetError(planner);
@@ -293,7 +293,7 @@ Curve Compressor::predictCurve(const Trial &trial) const {
     return {};
   Request free = request;
   free.bits = 0;
-  Planner planner(module, free, judge.limit());
+  Planner planner(module, free, judge);
   const ErrorSum &worst = trial.verdict->worst();
   auto weightBytes = static_cast<double>(trial.artifact.weightBytes);
   // A plan of pinned widths says nothing of how far off the others are.

@@ -118,16 +118,16 @@ struct AdaptivePrecision : Stage<itc::impl::AdaptivePrecisionPassBase<AdaptivePr
     for (mir::WeightOp weight : floatWeights(module))
       if (request.bits == 0 && !weight.getIdm())
         fail("the weight '", weight.getName().str(), "' has no idm; run mir-density first");
-    double limit = Judge(module, request).limit();
+    Judge judge(module, request);
     SuppliedPlan supplied(module, request.plan);
     if (!supplied.sensitivities.empty() && request.bits == 0) {
       supplied.applySensitivities(module);
       computeDensity(module);
     }
-    Planner planner(module, request, limit);
+    Planner planner(module, request, judge);
     planner.apply(module, request.hasSizeBudget()
                               ? planner.levelForBytes(allowedBytes(module, request))
-                              : planner.levelForError(limit));
+                              : planner.levelForError(judge.limit()));
   }
 };
 

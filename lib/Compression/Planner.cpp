@@ -11,6 +11,9 @@ using namespace mlir;
 using namespace itc;
 using namespace itc::mir;
 
+/// An error of this share of the limit is not worth any time, however much room a size leaves.
+static constexpr double negligibleShare = 0.02;
+
 /// The widths that `--plan` and `--layer` give weights, by name. A shared weight takes the widest.
 static llvm::StringMap<int> resolvePins(ModuleOp module, const Request &request) {
   SmallVector<LayerOpInterface> layers = layersOf(module);
@@ -66,7 +69,7 @@ static llvm::StringSet<> findStems(ModuleOp module) {
   return stems;
 }
 
-Planner::Planner(ModuleOp module, const Request &request, double errorLimit) {
+Planner::Planner(ModuleOp module, const Request &request, const Judge &judge) {
   llvm::StringMap<int> pinned = resolvePins(module, request);
   llvm::StringSet<> depthwise, stems = findStems(module);
   module.walk([&](ConvOp op) {
@@ -90,9 +93,11 @@ Planner::Planner(ModuleOp module, const Request &request, double errorLimit) {
   if (request.prefer == "accuracy")
     policy.speedShare = 0;
   else if (request.bits != 0)
-    policy.speedError = policy.speedShare * errorLimit;
+    policy.speedError = policy.speedShare * judge.limit();
+  else if (request.hasSizeBudget())
+    policy.speedError = judge.limit(negligibleShare);
   else
-    policy.paysInBytes = !request.hasSizeBudget();
+    policy.paysInBytes = true;
 }
 
 double Planner::levelForBytes(double bytes) const {

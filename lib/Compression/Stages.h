@@ -31,8 +31,8 @@ LayerFacts factsOf(mir::WeightOp weight);
 /// Turns levels into precisions for the float weights of one module, or of its clones.
 class Planner {
 public:
-  /// `errorLimit` is the additive error that the model is held to.
-  Planner(mlir::ModuleOp module, const Request &request, double errorLimit);
+  /// `judge` has the error that the model is held to.
+  Planner(mlir::ModuleOp module, const Request &request, const Judge &judge);
 
   Plan plan(double level) const { return planAtLevel(layers, level, policy); }
   /// Writes the plan for `level` on the weights.

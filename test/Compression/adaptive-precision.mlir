@@ -9,6 +9,12 @@
 // RATIO: @dense {{.*}}activation_bits = 32 {{.*}} importance = "critical"{{.*}} step = 0.0228
 // RATIO: @sparse {{.*}} importance = "important"{{.*}} step = 0.182
 
+// Under a size budget, a fiftieth of the limit may always be spent on speed: 1 is within 2 squared.
+// RUN: itc-opt %s --mir-adaptive-precision="ratio=5.3333 max-error=100" | FileCheck %s --check-prefix=SPARE
+// RUN: itc-opt %s --mir-adaptive-precision="ratio=5.3333 max-error=25" | FileCheck %s --check-prefix=SCARCE
+// SPARE: @sparse {{.*}}activation_bits = 8
+// SCARCE: @sparse {{.*}}activation_bits = 32
+
 // RUN: itc-opt %s --mir-adaptive-precision="bits=4 layer=sp*=16" | FileCheck %s --check-prefix=PINNED --implicit-check-not=" step"
 // PINNED: @dense {{.*}} bits = 4 {{.*}} reason = "pinned"
 // PINNED: @sparse {{.*}} bits = 16 {{.*}} reason = "pinned"

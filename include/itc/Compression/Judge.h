@@ -28,9 +28,11 @@ public:
   /// Compares a recording with itself, which shows how sure of its classes the model is.
   void addReference(const Stream &stream, const Recording &reference);
 
-  /// The first judged output's limit, as an additive error. Errors of the whole model are
-  /// in these units: another output's counts by its share of its own limit.
-  double limit() const { return sums.front().criterion.toAdditive(sums.front().criterion.limit); }
+  /// A `share` of the first judged output's limit, as an additive error. Errors of the whole model
+  /// are in these units: another output's counts by its share of its own limit.
+  double limit(double share = 1) const {
+    return sums.front().criterion.toAdditive(share * sums.front().criterion.limit);
+  }
   double inCommonUnits(const ErrorSum &sum, double error) const;
 
   /// For each sample, the sum of all outputs' `ErrorSum::steadyErrors`.
