@@ -1,13 +1,17 @@
 itc_library(ITCCodegen MLIR
   ArtifactWriter.cpp
   Backend.cpp
+  Batching.cpp
   ControlFlow.cpp
   Emitter.cpp
   EntryPoint.cpp
   ImageBuilder.cpp
   Kernels/Attention.cpp
+  Kernels/Bytes.cpp
   Kernels/Contraction.cpp
+  Kernels/Depthwise.cpp
   Kernels/Dots.cpp
+  Kernels/Epilogue.cpp
   Kernels/HeadKernel.cpp
   Kernels/Kernels.cpp
   Kernels/Map.cpp
@@ -15,6 +19,7 @@ itc_library(ITCCodegen MLIR
   Kernels/Pad.cpp
   Kernels/Panels.cpp
   Kernels/Polynomials.cpp
+  Kernels/Pool.cpp
   Kernels/Scan.cpp
   Kernels/Scatter.cpp
   Kernels/Sort.cpp

@@ -88,6 +88,33 @@ Expr Emitter::shuffle(Expr lhs, Expr rhs, ArrayRef<int64_t> picks) {
   return {*this, vector::ShuffleOp::create(*this, lhs.getValue(), rhs.getValue(), picks)};
 }
 
+ExprList Emitter::split(Expr vector) {
+  ExprList registers;
+  for (int64_t first = 0; first < vector.getLanes(); first += target.lanes)
+    registers.push_back(shuffle(vector, vector, axisRange(first, first + target.lanes)));
+  return registers;
+}
+
+Expr Emitter::join(Exprs registers) {
+  if (registers.size() == 1)
+    return registers.front();
+  size_t half = registers.size() / 2;
+  return shuffle(join(registers.take_front(half)), join(registers.drop_front(half)),
+                 axisRange(0, std::ssize(registers) * registers.front().getLanes()));
+}
+
+Expr Emitter::reinterpret(Expr vector, unsigned bits) {
+  int64_t lanes = vector.getLanes() * vector.getElementType().getIntOrFloatBitWidth() / bits;
+  return {*this, createOrFold<vector::BitCastOp>(VectorType::get(lanes, getIntegerType(bits)),
+                                                 vector.getValue())};
+}
+
+Expr Emitter::intrinsic(StringRef name, unsigned resultBits, ValueRange operands) {
+  auto type = VectorType::get(target.lanes * 32 / resultBits, getIntegerType(resultBits));
+  return {*this,
+          LLVM::CallIntrinsicOp::create(*this, type, getStringAttr(name), operands).getResult(0)};
+}
+
 Expr Emitter::reduceLanes(vector::CombiningKind kind, Expr vector) {
   return {*this, vector::ReductionOp::create(*this, kind, vector.getValue(),
                                              arith::FastMathFlags::reassoc)};
@@ -119,6 +146,9 @@ ExprList Emitter::loop(Expr begin, Expr end, Expr step, Exprs initial,
                        function_ref<ExprList(Expr, Exprs)> body) {
   if (begin.getConstant() && end.getConstant() && end.getConstant() <= begin.getConstant())
     return ExprList(initial);
+  // LLVM would find this out too late to fold the counter into addresses.
+  if (begin.getConstant() == 0 && end.getConstant() == 1 && step.getConstant() == 1)
+    return body(index(0), initial);
   // The body is built by this builder, which `scf.for` hands to the callback.
   auto op = scf::ForOp::create(
       *this, index(begin), index(end), index(step), llvm::to_vector_of<Value>(initial),

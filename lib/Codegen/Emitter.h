@@ -64,6 +64,13 @@ public:
   /// 0, 1, 2 and so on.
   Expr laneNumbers(int64_t width, mlir::Type type);
   Expr shuffle(Expr lhs, Expr rhs, llvm::ArrayRef<int64_t> picks);
+  /// The registers of a vector of 32-bit lanes, and the vector of a power of two of them.
+  ExprList split(Expr vector);
+  Expr join(Exprs registers);
+  /// The same bits as integers of another width.
+  Expr reinterpret(Expr vector, unsigned bits);
+  /// Calls an intrinsic of LLVM that gives one register of integers.
+  Expr intrinsic(llvm::StringRef name, unsigned resultBits, mlir::ValueRange operands);
   /// All lanes combined into a scalar, in any order.
   Expr reduceLanes(mlir::vector::CombiningKind kind, Expr vector);
   /// Any unsigned byte, signed byte or float, as `f32`.

@@ -7,6 +7,7 @@
 
 #include "EntryPoint.h"
 
+#include "Kernels/Winograd.h"
 #include "itc/Runtime/Abi.h"
 
 using namespace mlir;
@@ -17,7 +18,8 @@ using namespace itc::mir;
 EntryPointEmitter::EntryPointEmitter(ImageBuilder &image, func::FuncOp function)
     : Emitter(image.getContext(), image.target,
               SmallVector<Type>(2, LLVM::LLVMPointerType::get(image.getContext()))),
-      image(image), function(function), schedule(function), boundSizes(function),
+      image(image), function(function),
+      schedule(function, [&](ConvOp op) { return suitsWinograd(image, op); }), boundSizes(function),
       dimensions(freeDimensions(hir::getInputs(function))) {}
 
 Expr EntryPointEmitter::symbol(const std::string &name) {
@@ -95,7 +97,7 @@ void EntryPointEmitter::allocate() {
   function->walk([&](Block *block) {
     if (isa<MapOp>(block->getParentOp()))
       return;
-    for (Step step : schedule.getSteps(*block)) {
+    for (const Step &step : schedule.getSteps(*block)) {
       if (isa<CheckIndicesOp, TapOp, hir::BindSizeOp, hir::IfOp, hir::WhileOp>(step.op))
         continue;
       const Launch &kernel = kernels[step.op] = generateKernel(image, schedule, step);
@@ -165,7 +167,7 @@ void EntryPointEmitter::check(CheckIndicesOp op) {
 
 void EntryPointEmitter::emitBlock(Block &block) {
   checkRequirements(block);
-  for (Step step : schedule.getSteps(block))
+  for (const Step &step : schedule.getSteps(block))
     llvm::TypeSwitch<Operation *>(step.op)
         .Case([&](CheckIndicesOp op) { check(op); })
         .Case([&](hir::BindSizeOp op) { emitBindSize(op); })

@@ -2,6 +2,7 @@
 
 #include "ImageBuilder.h"
 
+#include "Batching.h"
 #include "Native.h"
 #include "itc/Support/Error.h"
 #include "mlir/Transforms/RegionUtils.h"
@@ -84,8 +85,9 @@ OwningOpRef<ModuleOp> codegen::generateKernels(ModuleOp prepared, const Target &
   for (func::FuncOp function : prepared.getOps<func::FuncOp>()) {
     OwningOpRef<func::FuncOp> copy = function.clone();
     int64_t number = image.addEntryPoint(generateEntryPoint(image, *copy));
-    model.program.entryPoints.push_back(
-        {function.getName().str(), hir::getInputs(function), hir::getOutputs(function), number});
+    model.program.entryPoints.push_back({function.getName().str(), hir::getInputs(function),
+                                         hir::getOutputs(function), number,
+                                         choosePartElements(image, function)});
   }
   return image.finish();
 }

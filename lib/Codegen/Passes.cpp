@@ -74,5 +74,6 @@ void codegen::buildPreparePipeline(OpPassManager &passes) {
   passes.addPass(createCSEPass());
   passes.addNestedPass<func::FuncOp>(mir::createUnpadPass());
   passes.addNestedPass<func::FuncOp>(mir::createFusePass());
+  passes.addNestedPass<func::FuncOp>(mir::createFoldGainsPass());
   passes.addPass(createCSEPass());
 }

@@ -32,7 +32,7 @@ static void separateOutputs(func::FuncOp function) {
   }
 }
 
-Schedule::Schedule(func::FuncOp function) {
+Schedule::Schedule(func::FuncOp function, function_ref<bool(ConvOp)> runsAlone) {
   separateOutputs(function);
   // Copies go before the op in hand, where the walks have been.
   function.walk([&](Operation *op) {
@@ -46,25 +46,36 @@ Schedule::Schedule(func::FuncOp function) {
       placeBranches(branch);
   });
   placeOutputs(function);
-  orderSteps(function.front());
+  orderSteps(function.front(), runsAlone);
   assignSlots(function);
 }
 
-void Schedule::orderSteps(Block &block) {
+/// The step of a map that is an epilogue.
+static Step stepOf(MapOp epilogue, function_ref<bool(ConvOp)> runsAlone) {
+  Step step{epilogue.getEpilogueSource().getDefiningOp(), epilogue};
+  auto isAlone = [&](Operation *op) { return isa<ConvOp>(op) && runsAlone(cast<ConvOp>(op)); };
+  for (Value input : epilogue.getInputs())
+    if (Operation *other = input.getDefiningOp();
+        other && other != step.op && other->getBlock() == step.op->getBlock() &&
+        input.hasOneUse() && canShareKernel(step.op, other) && !isAlone(step.op) && !isAlone(other))
+      step.partners.push_back(other);
+  return step;
+}
+
+void Schedule::orderSteps(Block &block, function_ref<bool(ConvOp)> runsAlone) {
+  DenseMap<Operation *, Step> fused;
   DenseSet<Operation *> absorbed;
   for (MapOp map : block.getOps<MapOp>())
-    if (Value source = map.getEpilogueSource())
-      absorbed.insert(source.getDefiningOp());
+    if (map.getEpilogueSource())
+      absorbed.insert_range((fused[map] = stepOf(map, runsAlone)).getOps());
   SmallVector<Step> ordered;
   for (Operation &op : block.without_terminator()) {
     if (absorbed.contains(&op) || isa<ConstantOp, ViewOp, ConcatOp, RequireOp>(op))
       continue;
-    auto map = dyn_cast<MapOp>(op);
-    Value source = map ? map.getEpilogueSource() : Value();
-    ordered.push_back(source ? Step{source.getDefiningOp(), map} : Step{&op, nullptr});
-    if (!map)
+    ordered.push_back(fused.lookup_or(&op, Step{&op}));
+    if (!isa<MapOp>(op))
       for (Region &region : op.getRegions())
-        orderSteps(region.front());
+        orderSteps(region.front(), runsAlone);
   }
   steps[&block] = std::move(ordered);
 }

@@ -10,8 +10,17 @@ namespace itc::codegen {
 /// An op that takes time, and the map that runs on its results while they are in
 /// registers.
 struct Step {
+  /// `op`, and then its partners.
+  llvm::SmallVector<mlir::Operation *> getOps() const {
+    llvm::SmallVector<mlir::Operation *> ops{op};
+    ops.append(partners);
+    return ops;
+  }
+
   mlir::Operation *op;
   mir::MapOp epilogue;
+  /// Further layers that only the epilogue reads, and that run tile by tile beside `op`.
+  llvm::SmallVector<mlir::Operation *, 1> partners;
 };
 
 /// The order of a function's work, and its plan of memory. Sizes are symbolic, so
@@ -20,8 +29,9 @@ struct Step {
 class Schedule {
 public:
   /// Adds a copy wherever a part of a `mir.pad` or `mir.concat` cannot be computed
-  /// in its place, or what a region takes or yields cannot.
-  explicit Schedule(mlir::func::FuncOp function);
+  /// in its place, or what a region takes or yields cannot. A convolution that `runsAlone` has no
+  /// partners, and is none.
+  Schedule(mlir::func::FuncOp function, llvm::function_ref<bool(mir::ConvOp)> runsAlone);
 
   llvm::ArrayRef<Step> getSteps(mlir::Block &block) const { return steps.at(&block); }
   /// Where a value really lies. The base is an argument, a constant, a returned
@@ -38,7 +48,7 @@ private:
   void placeBranches(hir::IfOp branch);
   void placeLoop(hir::WhileOp loop);
   void placeOutputs(mlir::func::FuncOp function);
-  void orderSteps(mlir::Block &block);
+  void orderSteps(mlir::Block &block, llvm::function_ref<bool(mir::ConvOp)> runsAlone);
 
   class Lifetimes;
   void assignSlots(mlir::func::FuncOp function);

@@ -8,16 +8,18 @@ using namespace itc::codegen;
 using namespace itc::mir;
 
 /// The tensors that a step reads or writes in memory.
-static SmallVector<Value> touchedBy(Step step) {
+static SmallVector<Value> touchedBy(const Step &step) {
+  SmallVector<Operation *> ops = step.getOps(), roots = ops;
+  if (step.epilogue)
+    roots.push_back(step.epilogue);
   SmallVector<Value> values;
-  for (Operation *root : {step.op, step.epilogue.getOperation()})
-    if (root)
-      root->walk([&](Operation *op) {
-        for (Value value : llvm::concat<Value>(op->getOperands(), op->getResults()))
-          if (isa<hir::TensorType>(value.getType()) &&
-              !(step.epilogue && value == step.op->getResult(0)))
-            values.push_back(value);
-      });
+  for (Operation *root : roots)
+    root->walk([&](Operation *op) {
+      for (Value value : llvm::concat<Value>(op->getOperands(), op->getResults()))
+        if (isa<hir::TensorType>(value.getType()) &&
+            !(step.epilogue && llvm::is_contained(ops, value.getDefiningOp())))
+          values.push_back(value);
+    });
   return values;
 }
 
@@ -28,7 +30,7 @@ public:
   explicit Lifetimes(const Schedule &schedule) : schedule(schedule) {}
 
   void visit(Block &block) {
-    for (Step step : schedule.getSteps(block)) {
+    for (const Step &step : schedule.getSteps(block)) {
       ++time;
       if (isa<hir::IfOp, hir::WhileOp>(step.op))
         visitRegions(step.op);

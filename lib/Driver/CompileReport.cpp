@@ -37,6 +37,21 @@ static std::map<std::string, double> profile(const Executable &model, const Data
   return kernels;
 }
 
+/// A kernel of layers is named by its type, its kind and then the layers, with " + " between them.
+static std::vector<Json *> layersOfKernel(llvm::StringRef kernel,
+                                          const std::map<std::string, Json *> &layers) {
+  if (!kernel.consume_front("int8 ") && !kernel.consume_front("float "))
+    return {};
+  llvm::StringRef names = kernel.split(' ').second;
+  if (auto only = layers.find(names.str()); only != layers.end())
+    return {only->second};
+  std::vector<Json *> found;
+  for (llvm::StringRef name : llvm::split(names, " + "))
+    if (auto layer = layers.find(name.str()); layer != layers.end())
+      found.push_back(layer->second);
+  return found;
+}
+
 static void addTimes(Json &report, const Compilation &compilation, const Artifact &artifact) {
   const auto &[model, specialization, request] = compilation;
   if (report.at("error").at("data").is_null() || !codegen::anyRunsHere(request.targets))
@@ -49,21 +64,26 @@ static void addTimes(Json &report, const Compilation &compilation, const Artifac
   double floatTime = llvm::sum_of(llvm::make_second_range(profile(*reference, data)));
   std::unique_ptr<Executable> compiled = artifact.load(request.threads);
 
-  // A layer's kernel is named by its type, its kind and then the layer.
   std::map<std::string, Json *> layers;
-  for (Json &layer : report.at("layers"))
-    layers[layer.at("name")] = &(layer["ms"] = 0.0);
+  for (Json &layer : report.at("layers")) {
+    layer["ms"] = 0.0;
+    layers[layer.at("name")] = &layer;
+  }
   Json time{{"target", compiled->image().target},
             {"float_ms", floatTime},
             {"ms", 0.0},
             {"other_kernels", Json::object()}};
   for (const auto &[kernel, milliseconds] : profile(*compiled, data)) {
-    auto [kind, rest] = llvm::StringRef(kernel).split(' ');
-    auto layer = kind == "int8" || kind == "float" ? layers.find(rest.split(' ').second.str())
-                                                   : layers.end();
-    Json &own = layer != layers.end() ? *layer->second : time["other_kernels"][kind.str()];
-    for (Json *sum : {&own, &time.at("ms")})
-      *sum = (sum->is_null() ? 0 : sum->get<double>()) + milliseconds;
+    auto add = [](Json &sum, double part) { sum = (sum.is_null() ? 0 : sum.get<double>()) + part; };
+    add(time.at("ms"), milliseconds);
+    std::vector<Json *> owners = layersOfKernel(kernel, layers);
+    if (owners.empty())
+      add(time["other_kernels"][kernel.substr(0, kernel.find(' '))], milliseconds);
+    // The layers of one kernel have the same rows, so their work goes by their weights.
+    auto weightsOf = [](const Json *layer) { return layer->at("weights").get<double>(); };
+    for (Json *layer : owners)
+      add(layer->at("ms"),
+          milliseconds * weightsOf(layer) / llvm::sum_of(llvm::map_range(owners, weightsOf)));
   }
   report["time"] = time;
 }

@@ -19,7 +19,7 @@ static constexpr std::string_view magic = "\x89ITC\r\n\x1A\n";
 static constexpr uint32_t formatVersion = 1;
 
 namespace {
-enum class Section : uint8_t { Program, Report, Constant, Attachment };
+enum class Section : uint8_t { Program, Report, Constant, Attachment, Parts };
 /// What a reader does with a section that it does not know: skip it, or refuse.
 enum class Need : uint8_t { Skippable, Required };
 } // namespace
@@ -44,6 +44,9 @@ Bytes itc::formatArtifact(const Program &program, std::span<const Bytes> constan
   out.raw(asBytes(magic));
   out.fixed(formatVersion);
   writeSection(out, Section::Program, Need::Required, zstd::compressHard(formatProgram(program)));
+  if (std::ranges::any_of(program.entryPoints,
+                          [](const EntryPoint &entry) { return entry.partElements.has_value(); }))
+    writeSection(out, Section::Parts, Need::Skippable, formatParts(program));
   writeSection(out, Section::Report, Need::Skippable, zstd::compressHard(asBytes(report)));
   for (const Bytes &constant : constants)
     writeSection(out, Section::Constant, Need::Required, constant);
@@ -101,6 +104,8 @@ void Artifact::readSections(ByteSpan sections) {
       compressedReport = content;
     else if (section == Section::Attachment)
       attached.push_back(readAttachment(content));
+    else if (section == Section::Parts)
+      parseParts(content, compiled);
     else if (need == Need::Required)
       fail("it needs a newer ITC, which knows sections of kind ", static_cast<int>(section));
   }

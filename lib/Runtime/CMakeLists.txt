@@ -1,11 +1,13 @@
 itc_library(ITCRuntime HOT
   Arena.cpp
   Artifact.cpp
+  Call.cpp
   Constant.cpp
   Context.cpp
   Executable.cpp
   FrequencyTable.cpp
   IntegerCoder.cpp
+  Parts.cpp
   PlaneCoder.cpp
   ProgramFormat.cpp
   Rans.cpp

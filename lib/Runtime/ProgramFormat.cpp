@@ -89,3 +89,23 @@ Program itc::parseProgram(ByteSpan bytes) {
   ByteReader in(bytes);
   return {in.list(readEntryPoint), in.list(&ByteReader::text), in.list(readImage)};
 }
+
+Bytes itc::formatParts(const Program &program) {
+  ByteWriter out;
+  for (const EntryPoint &entryPoint : program.entryPoints)
+    out.number(entryPoint.partElements.value_or(0));
+  return std::move(out).take();
+}
+
+void itc::parseParts(ByteSpan bytes, Program &program) {
+  ByteReader in(bytes);
+  for (EntryPoint &entryPoint : program.entryPoints) {
+    int64_t elements = in.number();
+    if (elements == 0)
+      continue;
+    const std::vector<TensorSpec> &inputs = entryPoint.inputs;
+    expectIntact(!inputs.empty() && !inputs[0].shape.empty() && inputs[0].shape[0].name(),
+                 "a batch has no free axis");
+    entryPoint.partElements = elements;
+  }
+}

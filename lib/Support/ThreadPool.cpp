@@ -168,18 +168,18 @@ void ThreadPool::run(Task task, void *arguments, int64_t count) {
   holder.store(0, std::memory_order_release);
 }
 
-void ThreadPool::forEach(int64_t count, const std::function<void(int64_t)> &body) {
+void ThreadPool::forEachOnThread(int64_t count, const std::function<void(int64_t, int64_t)> &body) {
   std::vector<std::exception_ptr> failures(count);
-  auto guarded = [&](int64_t index) {
+  auto guarded = [&](int64_t index, int64_t thread) {
     try {
-      body(index);
+      body(index, thread);
     } catch (...) {
       failures[index] = std::current_exception();
     }
   };
   sys::FlushSubnormals flush;
   run([](void *closure, int64_t index,
-         int64_t) { (*static_cast<decltype(guarded) *>(closure))(index); },
+         int64_t thread) { (*static_cast<decltype(guarded) *>(closure))(index, thread); },
       &guarded, count);
   for (const std::exception_ptr &failure : failures)
     if (failure)

@@ -46,7 +46,9 @@ def test_a_profile_counts_each_kernels_arithmetic(model, normal):
 
 
 def test_memory_counts_scratch_that_was_given_back(normal):
-    graph = "(float[B,4] x) => (float[B,1] y) { h = MatMul(x, H) r = Relu(h) y = MatMul(r, O) }"
+    graph = """(float[B,4] x) => (float[B,1] y) {
+        h = MatMul(x, H) r = Softmax<axis=0>(h) y = MatMul(r, O)
+    }"""
     compile_model(write_model(graph, H=normal(4, 1024), O=normal(1024, 1)), "--bits", 32)
     Path("inputs").mkdir()
     write_data("inputs/large.npz", x=normal(10_000, 4))

@@ -62,7 +62,8 @@ def test_a_thousand_loads_leak_nothing(artifact, normal):
 
 
 def test_scratch_memory_is_capped_and_returned(artifact, normal):
-    small, large, huge = ({"x": normal(rows, 1000, 16)} for rows in (1, 100, 400))
+    # One long sample each, since a batch would run in parts.
+    small, large, huge = ({"x": normal(1, 1000 * rows, 16)} for rows in (1, 100, 400))
     capped = itc.load(artifact, max_scratch=20_000_000)
     with pytest.raises(itc.Error, match="of scratch memory, but the limit is 20000000"):
         capped.run(large)

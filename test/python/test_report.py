@@ -106,3 +106,14 @@ def test_the_page_says_what_was_not_measured(browser, normal, body):
     assert "unverified" in browser.find_element(By.TAG_NAME, "h1").text
     assert "no prediction" in browser.find_element(By.ID, "curve-note").text
     assert browser.find_element(By.ID, "times").text == "Not measured."
+
+
+def test_layers_that_share_a_kernel_share_its_time(normal):
+    graph = """(float[B,48] x, float[B,16] z) => (float[B,8] y) {
+        a = MatMul(x, A) b = MatMul(z, C) y = Mul(a, b)
+    }"""
+    model = write_model(graph, A=normal(48, 8), C=normal(16, 8))
+    compile_model(model, "--bits", 16, "--report", "report")
+    wide, narrow = json.loads(Path("report/report.json").read_text())["layers"]
+    assert wide["ms"] == pytest.approx(3 * narrow["ms"])
+    assert narrow["ms"] > 0

@@ -176,3 +176,20 @@ def test_python_exits_cleanly_while_a_daemon_thread_runs(small):
         assert "itc._compiler" not in sys.modules"""
     done = subprocess.run([sys.executable, "-c", script], capture_output=True, env=os.environ)
     assert (done.returncode, done.stderr) == (0, b"")
+
+
+@pytest.mark.parametrize("threads", [1, 2, 3])
+def test_a_large_batch_runs_in_parts(normal, threads):
+    graph = """(int64[B,64] ids, float[512] shift) => (float[B,64,3] y) {
+        e = Gather(E, ids) s = Add(e, shift) y = MatMul(s, W)
+    }"""
+    source = write_model(graph, E=normal(10, 512), W=normal(512, 3))
+    artifact = itc.compile(source, bits=32, target="host").to_bytes()
+    # The whole batch would need 26 MB.
+    model = itc.load(artifact, threads, max_scratch=4_000_000)
+    ids, shift = np.random.default_rng(0).integers(10, size=(199, 64)), normal(512)
+    alone = [model.run({"ids": row[None], "shift": shift})["y"] for row in ids]
+    assert np.array_equal(model.run({"ids": ids, "shift": shift})["y"], np.concatenate(alone))
+    ids[120, 3], ids[190, 0] = 11, 12
+    with pytest.raises(itc.Error, match="index 11 "):
+        model.run({"ids": ids, "shift": shift})

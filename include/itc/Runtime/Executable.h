@@ -43,6 +43,7 @@ public:
   void replaceConstant(int64_t index, const Tensor &value);
 
 private:
+  friend class Call;
   friend class Context;
 
   Executable(Program program, int threads);
@@ -95,7 +96,7 @@ public:
   KernelHandler onKernel;
 
 private:
-  class Call;
+  class WholeCall;
 
   const Executable &executable;
 };

@@ -14,6 +14,10 @@ struct EntryPoint {
   std::vector<TensorSpec> outputs;
   /// The number to give the dispatcher, in every image.
   int64_t function = 0;
+  /// Set if the first input's first axis is a batch whose samples are independent: it is the
+  /// first axis of all outputs, and of the inputs that have it. The code then asks for all outputs,
+  /// in order, before any work. A part of a batch needs so many elements of that input to run well.
+  std::optional<int64_t> partElements;
 };
 
 /// Memory that the code reads for as long as the model is loaded.

@@ -34,7 +34,11 @@ public:
 
   /// The same for a body that may throw. Of several exceptions, that of the
   /// lowest index is rethrown. Subnormal numbers are flushed on every thread.
-  void forEach(int64_t count, const std::function<void(int64_t)> &body);
+  void forEach(int64_t count, const std::function<void(int64_t)> &body) {
+    forEachOnThread(count, [&](int64_t index, int64_t) { body(index); });
+  }
+  void forEachOnThread(int64_t count,
+                       const std::function<void(int64_t index, int64_t thread)> &body);
 
 private:
   class Crew;

@@ -5,7 +5,7 @@
 //
 //===----------------------------------------------------------------------===//
 
-#include "MapEvaluator.h"
+#include "Epilogue.h"
 #include "Panels.h"
 
 using namespace mlir;
@@ -23,16 +23,18 @@ static Dim chooseBlockRows(const Target &target, const Dim &rows, int64_t rowByt
   return itc::max(ceilDiv(rows, blocks * tileRows), 1) * tileRows;
 }
 
-/// Runs the epilogue on a tile's `rows` rows of sums, which `sumsOf` loads.
-static void finishTile(KernelEmitter &emit, Step step, Expr firstRow, Expr rows, Expr firstColumn,
-                       ArrayRef<Piece> pieces, function_ref<Expr(Expr row, const Piece &)> sumsOf) {
+/// Runs the epilogue on a tile's `rows` rows of sums, which `sumsOf` loads for a piece by its
+/// number.
+static void finishTile(KernelEmitter &emit, const Step &step, Expr firstRow, Expr rows,
+                       Expr firstColumn, ArrayRef<Piece> pieces,
+                       function_ref<ExprList(Expr row, size_t piece)> sumsOf) {
+  auto epilogues = llvm::map_to_vector(pieces, [&](const Piece &piece) {
+    return Epilogue(emit, step, firstColumn + piece.offset, piece.lanes);
+  });
   int64_t last = typeOf(step.op->getResult(0)).getRank() - 1;
   emit.loop(0, rows, 1, [&](Expr row) {
-    for (const Piece &piece : pieces)
-      emitEpilogue(emit, step.op, step.epilogue,
-                   {{{axisRange(0, last), firstRow + row}, {{last}, firstColumn + piece.offset}},
-                    piece.lanes},
-                   sumsOf(row, piece));
+    for (auto [piece, epilogue] : llvm::enumerate(epilogues))
+      epilogue.finish({{axisRange(0, last), firstRow + row}}, sumsOf(row, piece));
   });
 }
 
@@ -47,73 +49,36 @@ struct Operand {
   int64_t depth;
   int64_t zeroPoint;
 };
+
+/// One layer's part in a task.
+class Product {
+public:
+  Product(KernelEmitter &emit, LayerOpInterface layer);
+
+  /// The bytes of input that a row adds to those of its neighbour.
+  int64_t rowBytes() { return groupChannels * byteWidth(typeOf(layer.getInput()).getHostType()); }
+  /// Sets up for so many tiles on one panel.
+  void start(Expr group, Expr panel, Expr tiles);
+  void multiply(Expr tile, Expr firstRow, Expr rows);
+  /// What the zero point adds to each sum of a piece.
+  Expr excessOf(const Piece &piece) const;
+  Expr sumsOf(Expr row, const Piece &piece) const {
+    return emit.load(call.sums + (row * layout.width + piece.offset), {piece.lanes.width});
+  }
+
+private:
+  KernelEmitter &emit;
+  LayerOpInterface layer;
+  WeightOp weight;
+  Operand operand;
+  int64_t groupChannels;
+  TileCall call;
+  Pointer nextPanel;
+
+public:
+  const PanelLayout layout;
+};
 } // namespace
-
-static void emitLayer(KernelEmitter &emit, LayerOpInterface layer, MapOp epilogue,
-                      const Operand &operand) {
-  WeightOp weight = emit.image.weightOf(layer);
-  ElementType inputType = typeOf(layer.getInput()).getHostType();
-  PanelLayout layout(emit.target, weight, inputType == ElementType::U8, operand.groups,
-                     operand.depth);
-  int64_t groupChannels = weight.getExtents().back();
-  int64_t panels = layout.groups * layout.panelsPerGroup();
-  Dim rows = product(operand.rows.sizes);
-  Dim blockRows = chooseBlockRows(emit.target, rows, groupChannels * byteWidth(inputType), panels);
-
-  ExprList task = emit.tasks({ceilDiv(rows, blockRows), layout.groups, layout.panelsPerGroup()});
-  Expr begin = task[0] * emit.size(blockRows);
-  Expr end = min(begin + emit.size(blockRows), emit.size(rows));
-  Expr panelNumber = task[1] * layout.panelsPerGroup() + task[2];
-  Pointer allPanels = residentPanels(emit, weight, layout);
-  Expr column = task[2] * layout.width;
-
-  TileCall call{.input = emit.buffer(layer.getInput()).data + task[1] * groupChannels,
-                .rowOffsets = emit.stack(emit.getI64Type(), tileRows),
-                .tapOffsets = emit.stack(emit.getI64Type(), layout.taps),
-                .taps = layout.taps,
-                .steps = layout.steps(),
-                .panel = allPanels + panelNumber * layout.panelBytes(),
-                .panelStride = layout.stepBytes(),
-                .sums =
-                    emit.stack(layout.tile.integer ? Type(emit.getI32Type()) : emit.getF32Type(),
-                               tileRows * layout.width),
-                .sumStride = layout.width};
-  emit.loop(0, layout.taps, 1, [&](Expr tap) {
-    emit.store(emit.offsetOf(operand.taps, axisRange(0, operand.taps.rank()), tap),
-               call.tapOffsets + tap);
-  });
-
-  // Each tile fetches its share of the next panel.
-  Expr tiles = (end - begin + (tileRows - 1)) / tileRows;
-  call.upcomingStride = shareOfPrefetch(emit, layout.tile, tiles);
-  Pointer nextPanel = allPanels + emit.divide(panelNumber + 1, panels).second * layout.panelBytes();
-
-  emit.loop(0, tiles, 1, [&](Expr tile) {
-    Expr first = begin + tile * tileRows;
-    call.rows = min(end - first, tileRows);
-    call.upcoming = nextPanel + tile * call.upcomingStride * (layout.taps * layout.steps());
-    emit.loop(0, tileRows, 1, [&](Expr row) {
-      emit.store(emit.offsetOf(operand.rows, axisRange(0, operand.rows.rank()), first + row),
-                 call.rowOffsets + row);
-    });
-    callTile(emit, layout.tile, call);
-
-    withPiecesOfPanel(emit, column, layout.columns, layout.width, [&](ArrayRef<Piece> pieces) {
-      // What the zero point adds to each sum, by the piece's offset.
-      DenseMap<int64_t, Expr> excess;
-      Pointer totals = (call.panel + layout.sumsOffset()).as(emit.getI32Type());
-      for (auto [offset, lanes] : pieces)
-        excess[offset] = layout.tile.integer ? emit.load(totals + offset, {lanes.width}) *
-                                                   (operand.zeroPoint - inputShift(emit.target))
-                                             : Expr(0);
-      finishTile(emit, {layer, epilogue}, first, call.rows, task[1] * layout.columns + column,
-                 pieces, [&](Expr row, const Piece &piece) {
-                   Pointer sums = call.sums + (row * layout.width + piece.offset);
-                   return emit.toFloat(emit.load(sums, {piece.lanes.width}) - excess[piece.offset]);
-                 });
-    });
-  });
-}
 
 /// `layout` without its last axis.
 static Layout rowsOf(const Layout &layout) {
@@ -121,17 +86,10 @@ static Layout rowsOf(const Layout &layout) {
           {layout.strides.begin(), layout.strides.end() - 1}};
 }
 
-void codegen::emitMatMul(KernelEmitter &emit, MatMulOp op, MapOp epilogue) {
-  emitLayer(emit, op, epilogue,
-            {.rows = rowsOf(emit.layoutOf(op.getInput())),
-             .groups = 1,
-             .depth = emit.image.weightOf(op).getExtents().back(),
-             .zeroPoint = static_cast<int64_t>(op.getZeroPoint())});
-}
-
-void codegen::emitConv(KernelEmitter &emit, ConvOp op, MapOp epilogue) {
-  Extents weight = emit.image.weightOf(op).getExtents();
-  Layout input = emit.layoutOf(op.getInput());
+static Operand operandOf(LayerOpInterface layer, const Layout &input, const Extents &weight) {
+  if (auto op = dyn_cast<MatMulOp>(*layer))
+    return {rowsOf(input), {}, 1, weight.back(), static_cast<int64_t>(op.getZeroPoint())};
+  auto op = cast<ConvOp>(*layer);
   int64_t depth = op.getRunLength(weight);
   Shape rowStrides = input.strides;
   Shape tapSizes, tapStrides;
@@ -142,15 +100,100 @@ void codegen::emitConv(KernelEmitter &emit, ConvOp op, MapOp epilogue) {
   }
   if (depth != weight.back())
     tapSizes.back() = 1;
-  emitLayer(emit, op, epilogue,
-            {rowsOf({shapeOf(op), rowStrides}),
-             {tapSizes, tapStrides},
-             static_cast<int64_t>(op.getGroups()),
-             depth,
-             static_cast<int64_t>(op.getZeroPoint())});
+  return {rowsOf({shapeOf(op), rowStrides}),
+          {tapSizes, tapStrides},
+          static_cast<int64_t>(op.getGroups()),
+          depth,
+          static_cast<int64_t>(op.getZeroPoint())};
 }
 
-void codegen::emitBatchMatMul(KernelEmitter &emit, BatchMatMulOp op, MapOp epilogue) {
+Product::Product(KernelEmitter &emit, LayerOpInterface layer)
+    : emit(emit), layer(layer), weight(emit.image.weightOf(layer)),
+      operand(operandOf(layer, emit.layoutOf(layer.getInput()), weight.getExtents())),
+      groupChannels(weight.getExtents().back()),
+      layout(emit.target, weight, typeOf(layer.getInput()).getHostType() == ElementType::U8,
+             operand.groups, operand.depth) {}
+
+void Product::start(Expr group, Expr panel, Expr tiles) {
+  Expr number = group * layout.panelsPerGroup() + panel;
+  Pointer allPanels = residentPanels(emit, weight, layout);
+  call = {.input = emit.buffer(layer.getInput()).data + group * groupChannels,
+          .rowOffsets = emit.stack(emit.getI64Type(), tileRows),
+          .tapOffsets = emit.stack(emit.getI64Type(), layout.taps),
+          .taps = layout.taps,
+          .steps = layout.steps(),
+          .panel = allPanels + number * layout.panelBytes(),
+          .panelStride = layout.stepBytes(),
+          .sums = emit.stack(layout.tile.integer ? Type(emit.getI32Type()) : emit.getF32Type(),
+                             tileRows * layout.width),
+          .sumStride = layout.width,
+          // Each tile fetches its share of the next panel.
+          .upcomingStride = shareOfPrefetch(emit, layout.tile, tiles)};
+  nextPanel = allPanels + emit.divide(number + 1, layout.groups * layout.panelsPerGroup()).second *
+                              layout.panelBytes();
+  emit.loop(0, layout.taps, 1, [&](Expr tap) {
+    emit.store(emit.offsetOf(operand.taps, axisRange(0, operand.taps.rank()), tap),
+               call.tapOffsets + tap);
+  });
+}
+
+void Product::multiply(Expr tile, Expr firstRow, Expr rows) {
+  call.rows = rows;
+  call.upcoming = nextPanel + tile * call.upcomingStride * (layout.taps * layout.steps());
+  emit.loop(0, tileRows, 1, [&](Expr row) {
+    emit.store(emit.offsetOf(operand.rows, axisRange(0, operand.rows.rank()), firstRow + row),
+               call.rowOffsets + row);
+  });
+  callTile(emit, layout.tile, call);
+}
+
+Expr Product::excessOf(const Piece &piece) const {
+  if (!layout.tile.integer)
+    return 0;
+  Pointer totals = (call.panel + layout.sumsOffset()).as(emit.getI32Type());
+  return emit.load(totals + piece.offset, {piece.lanes.width}) *
+         (operand.zeroPoint - inputShift(emit.target));
+}
+
+void codegen::emitLayers(KernelEmitter &emit, const Step &step) {
+  std::vector<Product> products;
+  int64_t rowBytes = 0;
+  for (Operation *op : step.getOps())
+    rowBytes += products.emplace_back(emit, cast<LayerOpInterface>(op)).rowBytes();
+  const PanelLayout &layout = products.front().layout;
+  Dim rows = product(ArrayRef(shapeOf(step.op->getResult(0))).drop_back());
+  Dim blockRows =
+      chooseBlockRows(emit.target, rows, rowBytes, layout.groups * layout.panelsPerGroup());
+
+  ExprList task = emit.tasks({ceilDiv(rows, blockRows), layout.groups, layout.panelsPerGroup()});
+  Expr begin = task[0] * emit.size(blockRows);
+  Expr end = min(begin + emit.size(blockRows), emit.size(rows));
+  Expr column = task[2] * layout.width, tiles = (end - begin + (tileRows - 1)) / tileRows;
+  for (Product &each : products)
+    each.start(task[1], task[2], tiles);
+
+  emit.loop(0, tiles, 1, [&](Expr tile) {
+    Expr first = begin + tile * tileRows, count = min(end - first, tileRows);
+    for (Product &each : products)
+      each.multiply(tile, first, count);
+    withPiecesOfPanel(emit, column, layout.columns, layout.width, [&](ArrayRef<Piece> pieces) {
+      auto excesses = llvm::map_to_vector(pieces, [&](const Piece &piece) {
+        return llvm::map_to_vector(products,
+                                   [&](const Product &each) { return each.excessOf(piece); });
+      });
+      finishTile(emit, step, first, count, task[1] * layout.columns + column, pieces,
+                 [&](Expr row, size_t piece) {
+                   ExprList sums;
+                   for (auto [each, excess] : llvm::zip(products, excesses[piece]))
+                     sums.push_back(emit.toFloat(each.sumsOf(row, pieces[piece]) - excess));
+                   return sums;
+                 });
+    });
+  });
+}
+
+void codegen::emitBatchMatMul(KernelEmitter &emit, const Step &step) {
+  auto op = cast<BatchMatMulOp>(step.op);
   Buffer lhs = emit.buffer(op.getLhs());
   Buffer rhs = emit.buffer(op.getRhs());
   int64_t rowAxis = lhs.layout.rank() - 2;
@@ -185,9 +228,10 @@ void codegen::emitBatchMatMul(KernelEmitter &emit, BatchMatMulOp op, MapOp epilo
                       emit.size(lhs.layout.strides[rowAxis])},
                      emit.size(depth), {panel, width}, {sums, width});
     withPiecesOfPanel(emit, column, columns, width, [&](ArrayRef<Piece> pieces) {
-      finishTile(emit, {op, epilogue}, task[0] * emit.size(rows) + first, count, column, pieces,
-                 [&](Expr row, const Piece &piece) {
-                   return emit.load(sums + (row * width + piece.offset), {piece.lanes.width});
+      finishTile(emit, step, task[0] * emit.size(rows) + first, count, column, pieces,
+                 [&](Expr row, size_t piece) {
+                   auto [offset, lanes] = pieces[piece];
+                   return ExprList{emit.load(sums + (row * width + offset), {lanes.width})};
                  });
     });
   });

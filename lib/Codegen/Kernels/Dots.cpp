@@ -8,21 +8,6 @@ using namespace mlir;
 using namespace itc;
 using namespace itc::codegen;
 
-static VectorType registerOf(Emitter &emit, unsigned bits) {
-  return VectorType::get(emit.target.lanes * 32 / bits, emit.getIntegerType(bits));
-}
-
-/// The same bits as lanes of another width.
-static Expr reinterpret(Emitter &emit, Expr value, unsigned bits) {
-  return {emit, emit.createOrFold<vector::BitCastOp>(registerOf(emit, bits), value.getValue())};
-}
-
-static Expr intrinsic(Emitter &emit, StringRef name, unsigned resultBits, ValueRange operands) {
-  return {emit, LLVM::CallIntrinsicOp::create(emit, registerOf(emit, resultBits),
-                                              emit.getStringAttr(name), operands)
-                    .getResult(0)};
-}
-
 Expr codegen::addNeighbours(Emitter &emit, Expr value) {
   auto halves = vector::DeinterleaveOp::create(emit, value.getValue());
   return Expr(emit, halves.getRes1()) + Expr(emit, halves.getRes2());
@@ -38,38 +23,37 @@ static Expr emulatePairs(Emitter &emit, Expr inputs, Expr weights, bool inputsAr
 
 Expr codegen::dotQuads(Emitter &emit, Expr sums, Expr inputs, Expr weights) {
   bool isSigned = emit.target.dot == DotKind::SignedQuads;
-  inputs = reinterpret(emit, inputs, 8);
-  weights = reinterpret(emit, weights, 8);
+  inputs = emit.reinterpret(inputs, 8);
+  weights = emit.reinterpret(weights, 8);
   if (emit.target.emulated)
     return sums + addNeighbours(emit, emulatePairs(emit, inputs, weights, isSigned));
-  return intrinsic(emit,
-                   isSigned ? "llvm.aarch64.neon.sdot"
-                            : cat("llvm.x86.avx512.vpdpbusd.", 32 * emit.target.lanes),
-                   32, {sums, inputs, weights});
+  return emit.intrinsic(isSigned ? "llvm.aarch64.neon.sdot"
+                                 : cat("llvm.x86.avx512.vpdpbusd.", 32 * emit.target.lanes),
+                        32, {sums, inputs, weights});
 }
 
 Expr codegen::dotBytePairs(Emitter &emit, Expr inputs, Expr weights) {
-  inputs = reinterpret(emit, inputs, 8);
-  weights = reinterpret(emit, weights, 8);
+  inputs = emit.reinterpret(inputs, 8);
+  weights = emit.reinterpret(weights, 8);
   if (!emit.target.emulated)
-    return intrinsic(emit, "llvm.x86.avx2.pmadd.ub.sw", 16, {inputs, weights});
+    return emit.intrinsic("llvm.x86.avx2.pmadd.ub.sw", 16, {inputs, weights});
   Expr exact = emulatePairs(emit, inputs, weights, /*inputsAreSigned=*/false);
   return min(max(exact, INT16_MIN), INT16_MAX).convert<arith::TruncIOp>(emit.getI16Type());
 }
 
 Expr codegen::dotWordPairs(Emitter &emit, Expr sums, Expr lhs, Expr rhs) {
-  lhs = reinterpret(emit, lhs, 16);
-  rhs = reinterpret(emit, rhs, 16);
+  lhs = emit.reinterpret(lhs, 16);
+  rhs = emit.reinterpret(rhs, 16);
   if (emit.target.emulated)
     return sums + emulatePairs(emit, lhs, rhs, /*inputsAreSigned=*/true);
   if (emit.target.dot == DotKind::Quads)
-    return intrinsic(emit, cat("llvm.x86.avx512.vpdpwssd.", 32 * emit.target.lanes), 32,
-                     {sums, lhs, rhs});
-  return pin(emit, sums + intrinsic(emit, "llvm.x86.avx2.pmadd.wd", 32, {lhs, rhs}));
+    return emit.intrinsic(cat("llvm.x86.avx512.vpdpwssd.", 32 * emit.target.lanes), 32,
+                          {sums, lhs, rhs});
+  return pin(emit, sums + emit.intrinsic("llvm.x86.avx2.pmadd.wd", 32, {lhs, rhs}));
 }
 
 Expr codegen::widenBytes(Emitter &emit, Expr bytes, bool high, bool isSigned) {
-  Expr words = reinterpret(emit, bytes, 16);
+  Expr words = emit.reinterpret(bytes, 16);
   if (!high)
     words = Expr::combine<arith::ShLIOp>(words, 8);
   return isSigned ? Expr::combine<arith::ShRSIOp>(words, 8)

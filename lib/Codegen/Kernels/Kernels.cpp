@@ -70,7 +70,8 @@ Dim codegen::multiplicationsOf(Operation *op, function_ref<WeightOp(LayerOpInter
   return keys * (results + product(shapeOf(op->getOperand(0))));
 }
 
-static void describe(Launch &launch, ImageBuilder &image, Operation *op) {
+static void describe(Launch &launch, ImageBuilder &image, const Step &step) {
+  Operation *op = step.op;
   launch.name = op->getName().stripDialect();
   for (const Launch::Argument &argument : launch.arguments)
     // Broadcasts and lookups touch far less than their shapes say.
@@ -81,44 +82,53 @@ static void describe(Launch &launch, ImageBuilder &image, Operation *op) {
             launch.bytes + std::ranges::min({byteSizeOf(*tensor), byteSizeOf(base)}, {},
                                             [](const Dim &bytes) { return bytes.estimate(); });
     }
-  launch.work =
-      multiplicationsOf(op, [&](LayerOpInterface layer) { return image.weightOf(layer); });
+  llvm::SmallDenseSet<WeightOp> weights;
+  for (Operation *each : step.getOps()) {
+    launch.work = launch.work + multiplicationsOf(each, [&](LayerOpInterface layer) {
+                    return image.weightOf(layer);
+                  });
+    if (auto layer = dyn_cast<LayerOpInterface>(each))
+      if (WeightOp weight = image.weightOf(layer); weights.insert(weight).second)
+        launch.bytes = launch.bytes + weight.getSize() * byteWidth(weight.getType().getHostType());
+  }
   if (auto layer = dyn_cast<LayerOpInterface>(op)) {
-    WeightOp weight = image.weightOf(layer);
     auto conv = dyn_cast<ConvOp>(op);
     bool isDepthwise = conv && conv.isDepthwise();
-    bool isInteger = typeOf(layer.getInput()).getHostType() == ElementType::U8 && !isDepthwise;
+    bool isInteger = isDepthwise ? sumsDepthwiseInIntegers(image.target, conv)
+                                 : typeOf(layer.getInput()).getHostType() == ElementType::U8;
     if (isDepthwise || (conv && suitsWinograd(image, conv)))
       launch.name = isDepthwise ? "depthwise" : "winograd";
     launch.name = cat(isInteger ? "int8 " : "float ", launch.name, " ", layer.getLayerName().str());
-
-    launch.bytes = launch.bytes + weight.getSize() * byteWidth(weight.getType().getHostType());
+    for (Operation *partner : step.partners)
+      if (StringRef name = cast<LayerOpInterface>(partner).getLayerName();
+          !StringRef(launch.name).ends_with(name))
+        launch.name += " + " + name.str();
   } else if (auto map = dyn_cast<MapOp>(op)) {
     launch.name = cat(map.getAxis() ? "reduction " : "map ", bracketed(map.getShape()));
   }
 }
 
-Launch codegen::generateKernel(ImageBuilder &image, const Schedule &schedule, Step step) {
+Launch codegen::generateKernel(ImageBuilder &image, const Schedule &schedule, const Step &step) {
   KernelEmitter emit(image, schedule);
   auto refuse = [&](Operation *) {
     fail("there is no kernel for this ", step.op->getName().getStringRef().str(),
          "; run mir-prepare first");
   };
-  if (!isExpanded(step.op))
+  if (!llvm::all_of(step.getOps(), isExpanded))
     refuse(step.op);
   llvm::TypeSwitch<Operation *>(step.op)
       .Case([&](MapOp op) { emitMap(emit, op); })
-      .Case([&](MatMulOp op) { emitMatMul(emit, op, step.epilogue); })
+      .Case([&](MatMulOp) { emitLayers(emit, step); })
       .Case([&](ConvOp op) {
         if (op.isDepthwise())
-          emitDepthwise(emit, op, step.epilogue);
+          emitDepthwise(emit, step);
         else if (suitsWinograd(image, op))
-          emitWinograd(emit, op, step.epilogue);
+          emitWinograd(emit, step);
         else
-          emitConv(emit, op, step.epilogue);
+          emitLayers(emit, step);
       })
-      .Case([&](BatchMatMulOp op) { emitBatchMatMul(emit, op, step.epilogue); })
-      .Case([&](PoolOp op) { emitPool(emit, op, step.epilogue); })
+      .Case([&](BatchMatMulOp) { emitBatchMatMul(emit, step); })
+      .Case([&](PoolOp) { emitPool(emit, step); })
       .Case([&](AttentionOp op) { emitAttention(emit, op); })
       .Case([&](PackedAttentionOp op) { emitPackedAttention(emit, op); })
       .Case([&](PadOp op) { emitPad(emit, op); })
@@ -127,6 +137,6 @@ Launch codegen::generateKernel(ImageBuilder &image, const Schedule &schedule, St
       .Case([&](SortOp op) { emitSort(emit, op); })
       .Default(refuse);
   emit.launch.function = image.addFunction(step.op->getName().stripDialect(), emit);
-  describe(emit.launch, image, step.op);
+  describe(emit.launch, image, step);
   return std::move(emit.launch);
 }

@@ -65,14 +65,15 @@ private:
 Dim multiplicationsOf(mlir::Operation *op,
                       llvm::function_ref<mir::WeightOp(mir::LayerOpInterface)> weightOf);
 
-Launch generateKernel(ImageBuilder &image, const Schedule &schedule, Step step);
+Launch generateKernel(ImageBuilder &image, const Schedule &schedule, const Step &step);
 
 void emitMap(KernelEmitter &emit, mir::MapOp op);
-void emitMatMul(KernelEmitter &emit, mir::MatMulOp op, mir::MapOp epilogue);
-void emitConv(KernelEmitter &emit, mir::ConvOp op, mir::MapOp epilogue);
-void emitBatchMatMul(KernelEmitter &emit, mir::BatchMatMulOp op, mir::MapOp epilogue);
-void emitDepthwise(KernelEmitter &emit, mir::ConvOp op, mir::MapOp epilogue);
-void emitPool(KernelEmitter &emit, mir::PoolOp op, mir::MapOp epilogue);
+/// Products and convolutions that are made of tiles.
+void emitLayers(KernelEmitter &emit, const Step &step);
+void emitBatchMatMul(KernelEmitter &emit, const Step &step);
+void emitDepthwise(KernelEmitter &emit, const Step &step);
+bool sumsDepthwiseInIntegers(const Target &target, mir::ConvOp op);
+void emitPool(KernelEmitter &emit, const Step &step);
 void emitAttention(KernelEmitter &emit, mir::AttentionOp op);
 void emitPackedAttention(KernelEmitter &emit, mir::PackedAttentionOp op);
 /// Fills the border; the inside is written by the input's producer.

@@ -2,6 +2,7 @@
 
 #include "MapEvaluator.h"
 
+#include "Bytes.h"
 #include "Polynomials.h"
 
 using namespace mlir;
@@ -67,6 +68,8 @@ Expr MapEvaluator::compute(Operation *op) {
     return readElement(element);
   if (auto gelu = dyn_cast<GeluOp>(op))
     return emitGelu(emit, evaluate(gelu.getInput()));
+  if (auto byte = dyn_cast<ToByteOp>(op))
+    return roundToBytes(emit, evaluate(byte.getInput()));
   if (auto index = dyn_cast<IndexOp>(op)) {
     Layout layout = positionAlong(map.getShape(), index.getAxisAttr().getInt());
     Expr first = points.offsetIn(emit, layout);
@@ -98,19 +101,4 @@ void MapEvaluator::store(OpResult result) {
     emit.store(value, first);
   else
     emit.store(value, first, points.lanes, stride);
-}
-
-void codegen::emitEpilogue(KernelEmitter &emit, Operation *op, MapOp epilogue, const Points &points,
-                           Expr sums) {
-  Value result = op->getResult(0);
-  if (!epilogue) {
-    Buffer output = emit.buffer(result);
-    emit.store(sums, output.data + points.offsetIn(emit, output.layout), points.lanes,
-               points.strideIn(output.layout));
-    return;
-  }
-  Value argument = epilogue.getBody()->getArgument(result.use_begin()->getOperandNumber());
-  MapEvaluator evaluator(emit, epilogue, points, {{argument, sums}});
-  for (OpResult output : epilogue.getResults())
-    evaluator.store(output);
 }

@@ -55,8 +55,4 @@ private:
   Bindings known;
 };
 
-/// Hands the sums of `op` at `points` to its epilogue, or without one stores them.
-void emitEpilogue(KernelEmitter &emit, mlir::Operation *op, mir::MapOp epilogue,
-                  const Points &points, Expr sums);
-
 } // namespace itc::codegen

@@ -10,7 +10,7 @@
 
 #include "Winograd.h"
 
-#include "MapEvaluator.h"
+#include "Epilogue.h"
 #include "Panels.h"
 
 using namespace mlir;
@@ -73,7 +73,7 @@ namespace {
 /// A task transforms a block of patches, and then multiplies them by some of the panels.
 class WinogradKernel {
 public:
-  WinogradKernel(KernelEmitter &emit, ConvOp op, MapOp epilogue);
+  WinogradKernel(KernelEmitter &emit, const Step &step);
   void emitBody();
 
 private:
@@ -88,8 +88,8 @@ private:
   int64_t placeBytes() const { return llvm::alignTo(channels, 2) * width * sizeof(int16_t); }
 
   KernelEmitter &emit;
+  const Step &step;
   ConvOp op;
-  MapOp epilogue;
   WeightOp weight;
   const Shape &shape;
   int64_t columns, channels;
@@ -100,9 +100,10 @@ private:
 };
 } // namespace
 
-WinogradKernel::WinogradKernel(KernelEmitter &emit, ConvOp op, MapOp epilogue)
-    : emit(emit), op(op), epilogue(epilogue), weight(emit.image.weightOf(op)), shape(shapeOf(op)),
-      columns(weight.getExtents().front()), channels(weight.getExtents().back()),
+WinogradKernel::WinogradKernel(KernelEmitter &emit, const Step &step)
+    : emit(emit), step(step), op(cast<ConvOp>(step.op)), weight(emit.image.weightOf(op)),
+      shape(shapeOf(op)), columns(weight.getExtents().front()),
+      channels(weight.getExtents().back()),
       tile{true, ElementType::I16, chooseTileVectors(emit.target, columns)},
       width(tile.vectors * emit.target.lanes), panels(llvm::divideCeilSigned(columns, width)),
       placeInputs(static_cast<int64_t>(llvm::alignTo(channels, 2 * emit.target.lanes))),
@@ -142,9 +143,9 @@ void WinogradKernel::transformPatch(Expr patch, const Pointer &to) {
   Buffer input = emit.buffer(op.getInput());
   std::array<Expr, 3> origin = originOf(patch);
   // What lies past the image reaches only outputs that lie past it too.
-  auto offsetAlong = [&](int64_t axis, int64_t step) {
-    Expr position = origin[axis] + step;
-    if (step >= filterSide && !shape[axis].divideExactly(outputSide))
+  auto offsetAlong = [&](int64_t axis, int64_t distance) {
+    Expr position = origin[axis] + distance;
+    if (distance >= filterSide && !shape[axis].divideExactly(outputSide))
       position = min(position, emit.size(input.layout.sizes[axis] - 1));
     return position * emit.size(input.layout.strides[axis]);
   };
@@ -208,17 +209,15 @@ void WinogradKernel::finishPatch(Expr patch, Expr column, const Pointer &sums) {
     return min(emit.size(shape[axis]) - origin[axis], outputSide);
   };
   withPiecesOfPanel(emit, column, columns, width, [&](ArrayRef<Piece> pieces) {
+    auto epilogues = llvm::map_to_vector(pieces, [&](const Piece &piece) {
+      return Epilogue(emit, step, column + piece.offset, piece.lanes);
+    });
     emit.loop(0, within(1), 1, [&](Expr y) {
       emit.loop(0, within(2), 1, [&](Expr x) {
         Pointer pixel = outputs + (y * outputSide + x) * width;
-        for (auto [offset, live] : pieces)
-          emitEpilogue(emit, op, epilogue,
-                       {{{{0}, origin[0]},
-                         {{1}, origin[1] + y},
-                         {{2}, origin[2] + x},
-                         {{3}, column + offset}},
-                        live},
-                       emit.toFloat(emit.load(pixel + offset, {live.width})));
+        for (auto [piece, epilogue] : llvm::zip(pieces, epilogues))
+          epilogue.finish({{{0}, origin[0]}, {{1}, origin[1] + y}, {{2}, origin[2] + x}},
+                          emit.toFloat(emit.load(pixel + piece.offset, {piece.lanes.width})));
       });
     });
   });
@@ -251,8 +250,8 @@ void WinogradKernel::emitBody() {
   });
 }
 
-void codegen::emitWinograd(KernelEmitter &emit, ConvOp op, MapOp epilogue) {
-  WinogradKernel(emit, op, epilogue).emitBody();
+void codegen::emitWinograd(KernelEmitter &emit, const Step &step) {
+  WinogradKernel(emit, step).emitBody();
 }
 
 static bool sumsFit(WeightOp weight) {

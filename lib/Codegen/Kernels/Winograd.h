@@ -9,6 +9,6 @@ namespace itc::codegen {
 /// Whether `emitWinograd` is exact for this convolution, and faster than `emitConv`.
 bool suitsWinograd(ImageBuilder &image, mir::ConvOp op);
 
-void emitWinograd(KernelEmitter &emit, mir::ConvOp op, mir::MapOp epilogue);
+void emitWinograd(KernelEmitter &emit, const Step &step);
 
 } // namespace itc::codegen

@@ -11,6 +11,7 @@ itc_library(ITCMIR MLIR
 
 itc_library(ITCMIRTransforms MLIR
   Transforms/Expand.cpp
+  Transforms/FoldGains.cpp
   Transforms/Fuse.cpp
   Transforms/TokenFlow.cpp
   Transforms/Unpad.cpp

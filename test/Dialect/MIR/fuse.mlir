@@ -47,3 +47,20 @@ func.func @main(%x: !rows) -> !rows {
   %b = hir.binary add %a, %s : (!rows, !rows) -> !rows
   return %b : !rows
 }
+
+// -----
+
+!rows = !hir.tensor<[n, 2], f32>
+
+// Two products of one shape run in one kernel, so their epilogues become one.
+// CHECK: %[[FIRST:.*]] = mir.matmul
+// CHECK: %[[SECOND:.*]] = mir.matmul
+// CHECK: mir.map [n, 2] (%[[FIRST]], %[[SECOND]])
+func.func @main(%x: !rows, %y: !rows) -> !rows {
+  %w = hir.constant dense<[[1.0, 2.0], [3.0, 4.0]]> : tensor<2x2xf32>
+  %p = hir.matmul %x, %w : (!rows, !hir.tensor<[2, 2], f32>) -> !rows
+  %gate = hir.unary tanh %p : !rows
+  %q = hir.matmul %y, %w : (!rows, !hir.tensor<[2, 2], f32>) -> !rows
+  %r = hir.binary mul %gate, %q : (!rows, !rows) -> !rows
+  return %r : !rows
+}

@@ -1,5 +1,5 @@
 itc_unit_tests(Codegen MLIR
-  FloatKernelsTest.cpp
+  BatchingTest.cpp FloatKernelsTest.cpp
   IntegerKernelsTest.cpp
   LayoutTest.cpp
   LINK ITCCodegen ITCHIRToMIR)

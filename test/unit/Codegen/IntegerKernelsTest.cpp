@@ -28,6 +28,62 @@ protected:
         Shape{1, 1}, groups, mlir::StringAttr()));
   }
 
+  void addDepthwise(const Extents &image, const Extents &window, int64_t stride) {
+    Shape result = toShape(image);
+    Extents filter{image[1], 1};
+    for (auto [axis, size] : llvm::enumerate(window)) {
+      result[axis + 2] = (image[axis + 2] - size) / stride + 1;
+      filter.push_back(size);
+    }
+    output(emit.create<hir::ConvOp>(type(result), centered(bytes(image, 0)), levels(filter, 127),
+                                    Value(), Extents(window.size(), stride),
+                                    Extents(window.size(), 1), Shape(window.size()), image[1],
+                                    mlir::StringAttr()));
+  }
+
+  /// Quantizes what the function returns, and compares that with the same floats rounded here.
+  void expectBytes(int64_t zero, double tolerance) {
+    finish();
+    std::vector<Tensor> expected = hir::interpret(function, inputs);
+    convertToMIR(*module);
+    mlir::Operation *terminator = function.front().getTerminator();
+    builder.setInsertionPoint(terminator);
+    for (auto [result, floats] : llvm::zip(terminator->getOpOperands(), expected)) {
+      // An output may share its memory with an input.
+      floats = Tensor::fromBytes(floats.type(), floats.shape(), floats.bytes());
+      Floats gains(floats.shape().back());
+      std::ranges::generate(gains, [&] { return std::ldexp(1.0F, int(between(0, 6))); });
+      for (auto [index, value] : llvm::enumerate(floats.values<float>())) {
+        float level = std::nearbyint(value * gains[index % gains.size()] + float(zero));
+        value = std::isnan(level) ? 0 : std::clamp(level, 0.0F, 255.0F);
+      }
+      result.set(mir::QuantizeOp::create(
+          builder, location, hir::typeOf(result.get()).withElementType(ElementType::U8),
+          result.get(), mir::ConstantOp::create(builder, location, Tensor::floats(gains)), zero));
+    }
+    function.setType(
+        builder.getFunctionType(function.getArgumentTypes(), terminator->getOperandTypes()));
+    for (auto [found, floats] : llvm::zip_equal(run(), expected))
+      for (int64_t index = 0; index < floats.size(); ++index)
+        ASSERT_NEAR(found.at<double>(index), floats.at<double>(index), tolerance) << index;
+  }
+
+  void addEpilogues() {
+    for (int64_t columns : {5, 48, 83}) {
+      auto layer = [&] {
+        Value sums = emit.matmul(input({13, 9}), weight({9, columns}));
+        return emit.add(emit.mul(sums, weight({1, columns})), weight({1, columns}));
+      };
+      auto bound = [&](hir::BinaryKind kind, Value value, double limit) {
+        return emit.binary(kind, value, emit.scalar(limit, value));
+      };
+      output(layer());
+      output(bound(hir::BinaryKind::Max, emit.add(layer(), layer()), 0));
+      output(bound(hir::BinaryKind::Min, bound(hir::BinaryKind::Max, layer(), -1), 6));
+      output(bound(hir::BinaryKind::Max, emit.add(layer(), input({13, columns})), 0));
+    }
+  }
+
   void addLayers() {
     // The last pair of limits overflows AVX2's 16-bit sums.
     for (int64_t limit : {7, 64, 127}) {
@@ -76,6 +132,60 @@ TEST_P(IntegerKernels, WordsKeepFractions) {
     for (float &value : tensor.values<float>())
       value = std::max(value - static_cast<float>(between(0, 3)) / 4, 0.0F);
   expectExact(ElementType::I8, ElementType::U16);
+}
+
+TEST_P(IntegerKernels, DepthwiseAtEveryWidthAndWindow) {
+  addDepthwise({2, 64 + 32 + 16 + 5, 5, 11}, {3, 3}, 1);
+  addDepthwise({1, 96, 7, 20}, {3, 3}, 2);
+  addDepthwise({1, 40, 6, 7}, {5, 5}, 1);
+  addDepthwise({1, 16, 9, 3}, {2, 1}, 1);
+  addDepthwise({1, 70, 30}, {11}, 1);
+  addDepthwise({1, 33, 30}, {3}, 2);
+  expectExact(ElementType::I8, ElementType::U8);
+}
+
+TEST_P(IntegerKernels, SeveralProductsShareAnEpilogue) {
+  auto product = [&](int64_t depth, int64_t limit) {
+    return emit.matmul(centered(bytes({15, depth}, 0)), levels({depth, 77}, limit));
+  };
+  output(emit.sub(emit.add(product(9, 7), product(70, 127)), product(33, 64)));
+  expectExact(ElementType::I8, ElementType::U8);
+}
+
+TEST_P(IntegerKernels, RoundingToBytesSaturates) {
+  Floats special{NAN, INFINITY, -INFINITY, 3e9F, -3e9F, 7e4F, 0.5F, 1.5F, 254.5F, -0.25F};
+  for (int64_t columns : {1, 16, 32, 77}) {
+    Tensor values = normal({11, columns});
+    for (auto [index, value] : llvm::enumerate(special))
+      values.set(columns * int64_t(index), value);
+    output(input(values));
+  }
+  expectBytes(zeroPoint, 0);
+}
+
+TEST_P(IntegerKernels, GainsFoldIntoScales) {
+  addEpilogues();
+  expectBytes(0, 1);
+}
+
+TEST_P(IntegerKernels, GainsFoldIntoScalesAboveAZeroPoint) {
+  addEpilogues();
+  expectBytes(zeroPoint, 1);
+}
+
+TEST_P(IntegerKernels, MaximaOfBytes) {
+  // The convolution's quantization moves above the pool.
+  for (int64_t size : {2, 5}) {
+    int64_t channels = 64 + 16 + 3, side = (13 - size) / 2 + 1;
+    Value pooled =
+        emit.create<hir::PoolOp>(type({1, channels, side, side}), hir::ReduceKind::Max,
+                                 centered(bytes({1, channels, 13, 13}, 0)), Extents{size, size},
+                                 Extents{2, 2}, Extents{1, 1}, Shape{0, 0});
+    output(emit.create<hir::ConvOp>(type({1, 4, side, side}), pooled,
+                                    levels({4, channels, 1, 1}, 64), Value(), Extents{1, 1},
+                                    Extents{1, 1}, Shape{0, 0}, 1, mlir::StringAttr()));
+  }
+  expectExact(ElementType::I8, ElementType::U8);
 }
 
 TEST_P(IntegerKernels, WinogradOnImagesThatDoNotFillItsPatches) {

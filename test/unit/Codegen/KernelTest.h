@@ -106,6 +106,15 @@ protected:
     std::vector<Tensor> together = Context(*model.load(3)).runInto(guardedInputs, buffers);
     for (auto [first, second] : llvm::zip_equal(alone, together))
       EXPECT_TRUE(std::ranges::equal(first.bytes(), second.bytes()));
+    // Where the compiler allows it, each sample also runs by itself.
+    std::optional<int64_t> &partElements = model.program.entryPoints.front().partElements;
+    ranInParts = partElements.has_value();
+    if (ranInParts) {
+      partElements = 1;
+      std::vector<Tensor> apart = Context(*model.load(1)).run(guardedInputs);
+      for (auto [first, second] : llvm::zip_equal(alone, apart))
+        EXPECT_TRUE(std::ranges::equal(first.bytes(), second.bytes()));
+    }
     return alone;
   }
 
@@ -145,6 +154,7 @@ protected:
   llvm::SmallVector<Value> outputs;
   std::vector<sys::Mapping> guarded;
   Random random{1};
+  bool ranInParts = false;
 };
 
 } // namespace itc::test

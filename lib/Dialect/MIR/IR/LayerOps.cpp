@@ -164,3 +164,13 @@ LogicalResult QuantizeRowsOp::verify() {
       succeeded(verifyType(*this, "center", getCenter(), shapeOf(getGain()))) &&
       succeeded(verifyType(*this, "scale", getScale(), withLast(shapeOf(getInput()), 1))));
 }
+
+bool mir::canShareKernel(Operation *first, Operation *second) {
+  // 0 for an op that is not made of tiles.
+  auto groupsOf = [](Operation *op) -> uint64_t {
+    auto conv = dyn_cast<ConvOp>(op);
+    return conv && !conv.isDepthwise() ? conv.getGroups() : isa<MatMulOp>(op);
+  };
+  return groupsOf(first) != 0 && groupsOf(first) == groupsOf(second) &&
+         shapeOf(first->getResult(0)) == shapeOf(second->getResult(0));
+}

@@ -60,7 +60,8 @@ LogicalResult MapOp::verifyRegions() {
   }
   for (Operation &op : *body)
     if (!op.hasTrait<OpTrait::Elementwise>() &&
-        !isa<arith::ConstantOp, ElementOp, GeluOp, IndexOp, ReduceOp, SizeOp, YieldOp>(op))
+        !isa<arith::ConstantOp, ElementOp, GeluOp, IndexOp, ReduceOp, SizeOp, ToByteOp, YieldOp>(
+            op))
       return op.emitOpError("cannot be part of a mir.map");
   return success();
 }
@@ -77,6 +78,20 @@ Value MapOp::getEpilogueSource() {
         (!source || source.getDefiningOp()->isBeforeInBlock(input.getDefiningOp())))
       source = input;
   return source;
+}
+
+DenseSet<Value> MapOp::getChannelValues(ValueRange varying) {
+  DenseSet<Value> values;
+  for (auto [input, argument] : llvm::zip(getInputs(), getBody()->getArguments()))
+    if (const Shape &shape = shapeOf(input);
+        (shape.empty() || product(ArrayRef(shape).drop_back()) == 1) &&
+        !llvm::is_contained(varying, argument))
+      values.insert(argument);
+  for (Operation &op : getBody()->without_terminator())
+    if (!isa<ElementOp, IndexOp, ReduceOp>(op) &&
+        llvm::all_of(op.getOperands(), [&](Value operand) { return values.contains(operand); }))
+      values.insert_range(op.getResults());
+  return values;
 }
 
 LogicalResult IndexOp::verify() {

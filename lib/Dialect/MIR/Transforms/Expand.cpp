@@ -17,10 +17,12 @@ static void replace(Operation *op, ValueRange values) {
   op->erase();
 }
 
-/// Rounds a value from 0 to 255 to an element of `type`: a byte, or 256ths. Adding a power of
-/// two leaves that in the low bits of a float, so this needs no conversion.
+/// Rounds a value from 0 to 255 to an element of `type`: a byte, or 256ths.
 static Expr roundTo(hir::TensorType type, ExprBuilder &builder, Expr value) {
-  return (value + (type.getHostType() == ElementType::U16 ? 0x1p15 : 0x1p23))
+  if (type.getHostType() == ElementType::U8)
+    return {builder, ToByteOp::create(builder, value.getValue())};
+  // Adding a power of two leaves them in the low bits of a float.
+  return (value + 0x1p15)
       .convert<arith::BitcastOp>(builder.getI32Type())
       .convert<arith::TruncIOp>(scalarTypeOf(type));
 }
@@ -46,8 +48,9 @@ static void hoistAbovePool(QuantizeOp quantize) {
 
 static void expand(ExprBuilder &builder, QuantizeOp op) {
   replace(op, buildMap(builder, op.getType(), op->getOperands(), [&](Exprs in) {
-            return roundTo(op.getType(), builder,
-                           min(max(fma(in[0], in[1], op.getZeroPoint()), 0), 255));
+            Expr level = fma(in[0], in[1], op.getZeroPoint());
+            bool saturates = op.getType().getHostType() == ElementType::U8;
+            return roundTo(op.getType(), builder, min(255, saturates ? level : max(level, 0)));
           }));
 }
 

@@ -94,7 +94,8 @@ static MapOp fuseOnce(MapOp consumer) {
   llvm::sort(producers, [](MapOp lhs, MapOp rhs) { return rhs->isBeforeInBlock(lhs); });
   for (MapOp producer : producers) {
     // A kernel has one epilogue, and the other's sums would be stored anyway.
-    if (producer.getEpilogueSource() && consumer.getEpilogueSource())
+    if (Value first = producer.getEpilogueSource(), second = consumer.getEpilogueSource();
+        first && second && !canShareKernel(first.getDefiningOp(), second.getDefiningOp()))
       continue;
     if (canHoist(producer, consumer))
       return merge(producer, consumer, producer);

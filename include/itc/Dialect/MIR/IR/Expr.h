@@ -29,6 +29,10 @@ public:
   mlir::Type getType() const { return value.getType(); }
   mlir::Type getElementType() const;
   bool isVector() const { return llvm::isa<mlir::VectorType>(getType()); }
+  /// 1 for a scalar.
+  int64_t getLanes() const {
+    return isVector() ? llvm::cast<mlir::VectorType>(getType()).getNumElements() : 1;
+  }
   /// The integer that this is known to be.
   std::optional<int64_t> getConstant() const;
 

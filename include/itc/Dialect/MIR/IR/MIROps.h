@@ -31,6 +31,9 @@ namespace itc::mir {
 /// The layers, in the order that they run.
 llvm::SmallVector<LayerOpInterface> layersOf(mlir::ModuleOp module);
 
+/// Whether two ops are products whose results are cut into the same tiles.
+bool canShareKernel(mlir::Operation *first, mlir::Operation *second);
+
 /// Marks a function's result as probabilities: an axis that sums to one, or -1 where
 /// each element is the probability of one of two classes.
 inline constexpr llvm::StringLiteral probabilitiesAttrName = "mir.probabilities";

@@ -35,6 +35,8 @@ def MIR_MapOp : MIR_Op<"map", [RecursiveMemoryEffects, SingleBlock]> {
     ::mlir::OperandRange getYielded() { return getBody()->getTerminator()->getOperands(); }
     /// The input that this map can be the epilogue of, if any.
     ::mlir::Value getEpilogueSource();
+    /// The region's values that depend on the last axis alone, and on none of `varying`.
+    ::llvm::DenseSet<::mlir::Value> getChannelValues(::mlir::ValueRange varying = {});
   }];
   let hasRegionVerifier = 1;
 }
@@ -96,5 +98,15 @@ def MIR_GeluOp : MIR_ScalarOp<"gelu"> {
   let summary = "A value times the normal distribution function at that value";
   let arguments = (ins F32:$input);
   let results = (outs F32:$result);
+  let assemblyFormat = "$input attr-dict";
+}
+
+def MIR_ToByteOp : MIR_ScalarOp<"to_byte"> {
+  let summary = "The nearest unsigned byte";
+  let description = [{
+    Ties go to the even byte, and NaN gives 0. A value of 2^31 or more may give any byte.
+  }];
+  let arguments = (ins F32:$input);
+  let results = (outs I8:$result);
   let assemblyFormat = "$input attr-dict";
 }

@@ -34,9 +34,20 @@ def FusePass : Pass<"mir-fuse", "::mlir::func::FuncOp"> {
   let description = [{
     A map is merged with a map whose result it reads point by point. Values that
     others read too become further results, so nothing is computed twice. A map that
-    can be a kernel's epilogue is not merged into one that reduces.
+    can be a kernel's epilogue is not merged into one that reduces, nor with another kernel's
+    unless both are products that can run in one.
   }];
   let statistics = [Statistic<"numFused", "fused", "Maps merged into another">];
+}
+
+def FoldGainsPass : Pass<"mir-fold-gains", "::mlir::func::FuncOp"> {
+  let summary = "Move a quantization's gain into the scales before it";
+  let description = [{
+    Expects what `cse` and `mir-fuse` leave. An epilogue that scales its sums, clamps them and quantizes
+    the result becomes one multiplication for each term, and one clamp. The factors and limits
+    then depend on the channel alone, so a kernel computes them once for many rows. Floats are
+    rounded in another order, which can move a byte by one step.
+  }];
 }
 
 #endif // ITC_MIR_PASSES_TD
