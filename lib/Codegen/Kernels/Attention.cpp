@@ -14,7 +14,7 @@ using namespace itc::mir;
 
 /// Fewer queries do not repay rounding the keys and values. Among more keys, too many weights
 /// would round to zero.
-static constexpr int64_t leastQueriesForWords = 160, mostKeysForWords = 8192;
+static constexpr int64_t leastQueriesForWords = 80, mostKeysForWords = 8192;
 
 /// Each block of queries packs its head again, so there are only enough to keep threads busy.
 static Dim blocksOf(const Dim &queries, const Dim &heads) {
@@ -41,17 +41,20 @@ private:
   void attend(Expr first, Expr rows) override {
     multiply({}, rows, {rowOf(head.query, first), emit.size(head.query.layout.strides[2])},
              emit.size(depth), keys, head.keys, scores);
-    emit.loop(0, rows, 1, [&](Expr row) { emit.store(exponentiate(first, row), factors + row); });
+    emit.loop(0, rows, 1, [&](Expr row) {
+      maskScores(first, row, [&](Expr key, Expr bias) {
+        return fma(emit.load(scores.row(row) + key, {lanes}), head.scale, bias);
+      });
+    });
+    emit.loop(0, rows, 1, [&](Expr row) { emit.store(exponentiate(row), factors + row); });
     multiply({}, rows, scores, head.keys, values, emit.size(features), mixed);
     storeResults(first, rows, mixed.data.element);
   }
 
   /// Turns a row of scores into softmax's numerators, and returns one over their sum.
-  Expr exponentiate(Expr first, Expr row) {
+  Expr exponentiate(Expr row) {
     Pointer line = scores.row(row);
-    Expr largest = maskScores(first + row, line, [&](Expr key, Expr bias) {
-      return fma(emit.load(line + key, {lanes}), head.scale, bias);
-    });
+    Expr largest = largestScore(row);
     Expr sums = emit.loop(0, head.keys, lanes, emit.splat(0, lanes), [&](Expr key, Exprs sofar) {
       Expr numerator = numeratorAt(line + key, largest);
       emit.store(numerator, line + key, {lanes});

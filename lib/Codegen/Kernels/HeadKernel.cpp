@@ -15,7 +15,8 @@ HeadKernel::HeadKernel(KernelEmitter &emit, const Head &head)
       features(head.value.layout.sizes[3]),
       // Rows that are an odd number of vectors apart do not crowd the cache's sets.
       keyStride(roundUp(head.mostKeys, 2 * lanes) + lanes), featureStride(roundUp(features, lanes)),
-      factors(emit.stack(emit.getF32Type(), tileRows)) {
+      factors(emit.stack(emit.getF32Type(), tileRows)),
+      maxima(emit.stack(emit.getF32Type(), tileRows * lanes)) {
   declare(scores, tileRows, keyStride);
   declare(mixed, tileRows, featureStride);
 }
@@ -67,22 +68,23 @@ Expr HeadKernel::largestLane(Expr vector) {
   return vector;
 }
 
-Expr HeadKernel::maskScores(Expr query, const Pointer &line,
-                            function_ref<Expr(Expr, Expr)> scoreAt) {
+void HeadKernel::maskScores(Expr first, Expr row, function_ref<Expr(Expr, Expr)> scoreAt) {
   Expr lowest = emit.splat(-std::numeric_limits<double>::infinity(), lanes);
   // `max` lets no NaN in.
-  return largestLane(emit.strips(head.keys, lanes, lowest, [&](Expr key, Lanes live, Expr sofar) {
-    Expr bias = 0;
-    if (head.mask) {
-      const Dim &stride = head.mask->layout.strides.back();
-      bias = emit.load(rowOf(*head.mask, query) + key * emit.size(stride), live, stride);
-    }
-    Expr score = scoreAt(key, bias);
-    if (live.mask)
-      score = select({emit, live.mask}, score, lowest);
-    emit.store(score, line + key, {lanes});
-    return max(score, sofar);
-  }));
+  Expr largest =
+      largestLane(emit.strips(head.keys, lanes, lowest, [&](Expr key, Lanes live, Expr sofar) {
+        Expr bias = 0;
+        if (head.mask) {
+          const Dim &stride = head.mask->layout.strides.back();
+          bias = emit.load(rowOf(*head.mask, first + row) + key * emit.size(stride), live, stride);
+        }
+        Expr score = scoreAt(key, bias);
+        if (live.mask)
+          score = select({emit, live.mask}, score, lowest);
+        emit.store(score, scores.row(row) + key, {lanes});
+        return max(score, sofar);
+      }));
+  emit.store(largest, maxima + row * lanes, {lanes});
 }
 
 Expr HeadKernel::numeratorAt(const Pointer &score, Expr largest) {

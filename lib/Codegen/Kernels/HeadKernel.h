@@ -41,10 +41,12 @@ protected:
   /// Multiplies a tile of rows by `columns` columns, rounded up to whole vectors.
   void multiply(TileKind kind, Expr rows, const Matrix &lhs, Expr steps, const Matrix &rhs,
                 Expr columns, const Matrix &product);
-  /// Stores the scores of a query, which `scoreAt` makes from the mask's term, at `line`. Returns
-  /// the largest, in every lane.
-  Expr maskScores(Expr query, const Pointer &line,
-                  llvm::function_ref<Expr(Expr key, Expr bias)> scoreAt);
+  /// Stores a row of the tile's scores, which `scoreAt` makes from the mask's term, and notes the
+  /// largest. Each pass over a row ends in a long chain of dependent instructions, so all rows
+  /// should take one pass before any takes the next.
+  void maskScores(Expr first, Expr row, llvm::function_ref<Expr(Expr key, Expr bias)> scoreAt);
+  /// In every lane.
+  Expr largestScore(Expr row) { return emit.load(maxima + row * lanes, {lanes}); }
   Expr numeratorAt(const Pointer &score, Expr largest);
   Expr denominatorOf(Expr sums);
   /// The largest lane, in every lane. None may be NaN.
@@ -65,6 +67,7 @@ private:
     Dim rows, stride;
   };
   llvm::SmallVector<Area> areas;
+  Pointer maxima;
 };
 
 /// Attention whose two products are of 16-bit integers.

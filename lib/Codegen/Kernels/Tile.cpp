@@ -129,7 +129,9 @@ ExprList TileBody::advance(Expr first, Expr steps, Exprs state) {
   return emit.loop(first, first + steps * depth, depth, state, [&](Expr offset, Exprs carried) {
     Pointer panel = emit.pointer(carried[carried.size() - 2], emit.getI8Type());
     Pointer upcoming = emit.pointer(carried.back(), emit.getI8Type());
-    for (int64_t line = 0; line < mostPrefetchBytes(emit.target, kind); line += cacheLine)
+    // One row is bound by the loads of its own panel, and fetching only competes with those.
+    int64_t fetched = starts.size() > 1 ? mostPrefetchBytes(emit.target, kind) : 0;
+    for (int64_t line = 0; line < fetched; line += cacheLine)
       LLVM::Prefetch::create(emit, (upcoming + line).address, /*rw=*/0, /*hint=*/2, /*cache=*/1);
     auto inputs = llvm::map_to_vector(
         starts, [&](const Pointer &start) { return (start + offset).as(lane); });

@@ -43,8 +43,10 @@ private:
   /// Rounds a query or a key to `line`, and returns its step.
   Expr roundRow(const Buffer &buffer, Expr row, const Pointer &line);
   void packValues(Expr pair);
-  /// Turns a row of products into weights, and returns the factor for their sums.
-  Expr weigh(Expr query, Expr row);
+  /// Turns the products into weights, and leaves the factor for each row's sums in `factors`.
+  void weigh(Expr first, Expr rows);
+  /// Turns a row of scores into weights in floats, and returns the gain that rounds them.
+  Expr exponentiate(Expr row);
 
   Pointer keySteps() const { return steps.row(0); }
   Pointer valueSteps() const { return steps.row(1); }
@@ -113,13 +115,9 @@ void WordKernel::pack() {
   emit.store(0, valueSteps() + head.keys, {lanes});
 }
 
-Expr WordKernel::weigh(Expr query, Expr row) {
+Expr WordKernel::exponentiate(Expr row) {
   Pointer line = scores.row(row);
-  Expr scale = emit.load(factors + row) * head.scale;
-  Expr largest = maskScores(query, line, [&](Expr key, Expr bias) {
-    Expr product = emit.toFloat(emit.load(line.as(emit.getI32Type()) + key, {lanes}));
-    return fma(product * emit.load(keySteps() + key, {lanes}), scale, bias);
-  });
+  Expr largest = largestScore(row);
   // The sums of the numerators and of the weights, and the largest weight.
   ExprList totals(3, emit.splat(1e-32, lanes));
   totals = emit.loop(0, head.keys, lanes, totals, [&](Expr key, Exprs sofar) {
@@ -131,11 +129,27 @@ Expr WordKernel::weigh(Expr query, Expr row) {
   Expr heaviest(emit, vector::ExtractOp::create(emit, largestLane(totals[2]).getValue(), 0));
   Expr step = max(heaviest * (1 / mostWeight),
                   emit.reduceLanes(vector::CombiningKind::ADD, totals[1]) * (1 / mostWeights));
-  Expr gain = 1 / step;
-  emit.loop(0, head.keys, lanes, [&](Expr key) {
-    storeWords(round(emit.load(line + key, {lanes}), gain), weights.row(row), key);
+  emit.store(step / denominatorOf(totals[0]), factors + row);
+  return 1 / step;
+}
+
+void WordKernel::weigh(Expr first, Expr rows) {
+  emit.loop(0, rows, 1, [&](Expr row) {
+    Pointer products = scores.row(row).as(emit.getI32Type());
+    Expr scale = emit.load(factors + row) * head.scale;
+    maskScores(first, row, [&](Expr key, Expr bias) {
+      Expr product = emit.toFloat(emit.load(products + key, {lanes}));
+      return fma(product * emit.load(keySteps() + key, {lanes}), scale, bias);
+    });
   });
-  return step / denominatorOf(totals[0]);
+  Pointer gains = emit.stack(emit.getF32Type(), tileRows);
+  emit.loop(0, rows, 1, [&](Expr row) { emit.store(exponentiate(row), gains + row); });
+  emit.loop(0, rows, 1, [&](Expr row) {
+    Expr gain = emit.load(gains + row);
+    emit.loop(0, head.keys, lanes, [&](Expr key) {
+      storeWords(round(emit.load(scores.row(row) + key, {lanes}), gain), weights.row(row), key);
+    });
+  });
 }
 
 void WordKernel::attend(Expr first, Expr rows) {
@@ -143,7 +157,7 @@ void WordKernel::attend(Expr first, Expr rows) {
     emit.store(roundRow(head.query, first + row, queries.row(row)), factors + row);
   });
   multiply(wordTile, rows, queries, emit.size(ceilDiv(depth, 2)), keys, head.keys, scores);
-  emit.loop(0, rows, 1, [&](Expr row) { emit.store(weigh(first + row, row), factors + row); });
+  weigh(first, rows);
   multiply(wordTile, rows, weights, (head.keys + 1) / 2, values, emit.size(features), mixed);
   storeResults(first, rows, emit.getI32Type());
 }
