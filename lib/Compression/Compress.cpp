@@ -42,13 +42,15 @@ struct Trial {
 class Compressor {
 public:
   Compressor(ModuleOp module, const Request &request);
-  Trial run();
+  Trial run() { return quickenAttention(meetBudget()); }
   Curve predictCurve(const Trial &trial) const;
 
 private:
   void takeReferences();
   void analyse();
   Trial attempt(const Planner &planner, double level);
+  /// Compiles the trial's module, and gives it its verdict and its artifact.
+  void measure(Trial &trial);
   /// The trial whose `load` is nearest below 1 or, if none is, the least above. The load rises
   /// with the level or falls, and `propose` gives the level at which a trial predicts `aim`.
   Trial search(const Planner &planner, double level, bool rises, double enough,
@@ -63,7 +65,10 @@ private:
   Trial meetError(const Planner &planner);
   /// `fast`, or the plan with float activations if that is clearly smaller.
   Trial weighSpeed(const Planner &planner, const Trial &fast);
+  /// `trial` with bytes for the queries and keys of long sequences, if that costs little.
+  Trial quickenAttention(Trial trial);
   void checkError(const Trial &trial, const char *context) const;
+  Trial meetBudget();
 
   ModuleOp module;
   const Request &request;
@@ -135,6 +140,11 @@ Trial Compressor::attempt(const Planner &planner, double level) {
                 StringAttr::get(module.getContext(), "itc " ITC_VERSION + request.describe()));
   planner.apply(*trial.module, level);
   quantize(*trial.module, statistics, pool);
+  measure(trial);
+  return trial;
+}
+
+void Compressor::measure(Trial &trial) {
   codegen::CompiledModel model = backend.compile(*trial.module);
   if (references) {
     trial.verdict = std::make_unique<Judge>(judge);
@@ -143,7 +153,6 @@ Trial Compressor::attempt(const Planner &planner, double level) {
     recordError(*trial.module, *trial.verdict, *samples);
   }
   trial.artifact = codegen::writeArtifact(*trial.module, model, pool, attachments);
-  return trial;
 }
 
 Trial Compressor::search(const Planner &planner, double level, bool rises, double enough,
@@ -229,6 +238,32 @@ Trial Compressor::weighSpeed(const Planner &planner, const Trial &fast) {
   return attempt(planner, fast.level);
 }
 
+/// The attentions among many tokens. Their number must be fixed, since the calibration data might
+/// otherwise never be that long.
+static SmallVector<mir::AttentionOp> longAttentionsOf(ModuleOp module) {
+  constexpr int64_t leastTokens = 512;
+  SmallVector<mir::AttentionOp> found;
+  module.walk([&](mir::AttentionOp op) {
+    if (op.getWords() && hir::shapeOf(op.getQuery())[2].constant() >= leastTokens &&
+        hir::shapeOf(op.getKey())[2].constant() >= leastTokens)
+      found.push_back(op);
+  });
+  return found;
+}
+
+Trial Compressor::quickenAttention(Trial trial) {
+  constexpr double mostGrowthOfError = 1.1;
+  if (!trial.verdict || longAttentionsOf(*trial.module).empty())
+    return trial;
+  Trial quick{.module = trial.module->clone(), .plan = trial.plan, .level = trial.level};
+  for (mir::AttentionOp op : longAttentionsOf(*quick.module))
+    op.setBytes(true);
+  measure(quick);
+  bool holds = errorLoad(quick) <= mostGrowthOfError * errorLoad(trial) && sizeLoad(quick) <= 1 &&
+               (errorLoad(quick) <= 1 || !request.hasErrorBudget());
+  return std::move(holds ? quick : trial);
+}
+
 void Compressor::checkError(const Trial &trial, const char *context) const {
   if (!trial.verdict)
     return;
@@ -245,7 +280,7 @@ void Compressor::checkError(const Trial &trial, const char *context) const {
     throw BudgetError(cat("the model would be useless: ", found));
 }
 
-Trial Compressor::run() {
+Trial Compressor::meetBudget() {
   // Bad pins and unreadable data should fail before any long work.
   std::ignore = Planner(module, request, judge);
   bool hasData = !request.calibration.empty();

@@ -232,3 +232,24 @@ def test_an_outlier_that_bytes_would_clip_does_not_widen_the_weights(normal):
         fast, exact = (compile_model(model, *flags, "--prefer", p) for p in ("speed", "accuracy"))
         sizes.append(fast["weight_bytes"] / exact["weight_bytes"])
     assert max(sizes) < 1.1
+
+
+@pytest.mark.parametrize(
+    ("length", "offset", "form"), [(512, 0, "words bytes"), (512, 300, "words"), ("S", 0, "words")]
+)
+def test_long_attention_has_keys_in_bytes_where_that_is_shown_to_be_harmless(
+    normal, length, offset, form
+):
+    """An offset that all keys share changes no result, but leaves their bytes little range."""
+    text = f"""(float[1,1,{length},64] x) => (float[1,1,{length},64] y) {{
+        q = MatMul(x, Q) p = MatMul(x, K) k = Add(p, offset) v = MatMul(x, V)
+        t = Transpose<perm=[0,1,3,2]>(k) s = MatMul(q, t) w = Softmax<axis=-1>(s)
+        y = MatMul(w, v) }}"""
+    weights = {"Q": normal(64, 64) / 64, "K": normal(64, 64) / 8, "V": normal(64, 64) / 8}
+    model = write_model(text, offset=np.eye(64, dtype=np.float32)[0] * offset, **weights)
+    options = f"calibration={write_data(x=normal(8, 1, 512, 64))} ratio=7 target=host"
+    command("itc-translate", "--import", model, "-o", "model.mlir")
+    command("itc-opt", "model.mlir", f"--itc-pipeline={options}", "-o", "planned.mlir")
+    assert f" {form} :" in Path("planned.mlir").read_text()
+    command("itc-translate", "--emit-artifact", "planned.mlir", "-o", "model.itc")
+    assert relative_error(model, x=normal(1, 1, 512, 64)) < 0.25

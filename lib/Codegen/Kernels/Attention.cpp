@@ -56,7 +56,7 @@ private:
     Pointer line = scores.row(row);
     Expr largest = largestScore(row);
     Expr sums = emit.loop(0, head.keys, lanes, emit.splat(0, lanes), [&](Expr key, Exprs sofar) {
-      Expr numerator = numeratorAt(line + key, largest);
+      Expr numerator = numeratorAt(line + key, largest, Accuracy::Full);
       emit.store(numerator, line + key, {lanes});
       return ExprList{sofar[0] + numerator};
     })[0];
@@ -67,19 +67,20 @@ private:
 };
 } // namespace
 
-/// Computes block `block` of the head's queries, of `blocks` equal ones.
+/// Computes block `block` of the head's queries, of `blocks` equal ones. Keys may be rounded
+/// to `keyBits`.
 static void emitHead(KernelEmitter &emit, const Head &head, Expr block, const Dim &blocks,
-                     bool allowsWords) {
+                     std::optional<int> keyBits) {
   Expr blockRows =
       emit.divide(head.queries + emit.size(blocks * tileRows - 1), blocks * tileRows).first *
       tileRows;
   Expr begin = block * blockRows, end = min(begin + blockRows, head.queries);
   FloatKernel floats(emit, head);
-  if (!allowsWords || !multipliesWords(emit.target)) {
+  if (!keyBits || !multipliesWords(emit.target)) {
     floats.run(emit.scratch(floats.scratchSize()), begin, end);
     return;
   }
-  std::unique_ptr<HeadKernel> words = createWordKernel(emit, head);
+  std::unique_ptr<HeadKernel> words = createWordKernel(emit, head, *keyBits);
   Pointer scratch = emit.scratch(itc::max(floats.scratchSize(), words->scratchSize()));
   emit.when((head.queries >= leastQueriesForWords) & (head.keys <= mostKeysForWords),
             [&] { words->run(scratch, begin, end); }, [&] { floats.run(scratch, begin, end); });
@@ -108,7 +109,8 @@ void codegen::emitAttention(KernelEmitter &emit, AttentionOp op) {
             emit.size(sizes[2]),
             emit.size(keys),
             keys};
-  emitHead(emit, head, task[1], blocks, op.getWords());
+  emitHead(emit, head, task[1], blocks,
+           op.getWords() ? std::optional(op.getBytes() ? 8 : 16) : std::nullopt);
 }
 
 void codegen::emitPackedAttention(KernelEmitter &emit, PackedAttentionOp op) {
@@ -136,5 +138,5 @@ void codegen::emitPackedAttention(KernelEmitter &emit, PackedAttentionOp op) {
             length,
             length,
             plane.sizes[1]};
-  emitHead(emit, head, task[2], blocks, op.getWords());
+  emitHead(emit, head, task[2], blocks, op.getWords() ? std::optional(16) : std::nullopt);
 }

@@ -2,8 +2,6 @@
 
 #include "HeadKernel.h"
 
-#include "Polynomials.h"
-
 #include <numbers>
 
 using namespace mlir;
@@ -87,8 +85,8 @@ void HeadKernel::maskScores(Expr first, Expr row, function_ref<Expr(Expr, Expr)>
   emit.store(largest, maxima + row * lanes, {lanes});
 }
 
-Expr HeadKernel::numeratorAt(const Pointer &score, Expr largest) {
-  return emitExp2(emit, (emit.load(score, {lanes}) - largest) * std::numbers::log2e);
+Expr HeadKernel::numeratorAt(const Pointer &score, Expr largest, Accuracy accuracy) {
+  return emitExp2(emit, (emit.load(score, {lanes}) - largest) * std::numbers::log2e, accuracy);
 }
 
 Expr HeadKernel::denominatorOf(Expr sums) {

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "Panels.h"
+#include "Polynomials.h"
 
 namespace itc::codegen {
 
@@ -47,7 +48,7 @@ protected:
   void maskScores(Expr first, Expr row, llvm::function_ref<Expr(Expr key, Expr bias)> scoreAt);
   /// In every lane.
   Expr largestScore(Expr row) { return emit.load(maxima + row * lanes, {lanes}); }
-  Expr numeratorAt(const Pointer &score, Expr largest);
+  Expr numeratorAt(const Pointer &score, Expr largest, Accuracy accuracy);
   Expr denominatorOf(Expr sums);
   /// The largest lane, in every lane. None may be NaN.
   Expr largestLane(Expr vector);
@@ -70,7 +71,8 @@ private:
   Pointer maxima;
 };
 
-/// Attention whose two products are of 16-bit integers.
-std::unique_ptr<HeadKernel> createWordKernel(KernelEmitter &emit, const Head &head);
+/// Attention whose two products are of integers. Values and their weights have 16 bits, and
+/// queries and keys `keyBits`, which is 8 or 16.
+std::unique_ptr<HeadKernel> createWordKernel(KernelEmitter &emit, const Head &head, int keyBits);
 
 } // namespace itc::codegen

@@ -46,6 +46,8 @@ func.func @tensors(%x: !rows, %image: !image, %heads: !heads) {
   %m = mir.pool <maximumf> %image window [2] strides [2] dilations [1] : (!image) -> !hir.tensor<[1, div(w, 2), 2], f32>
   // CHECK-NEXT: mir.attention %arg2, %arg2, %arg2 scale 5.000000e-01
   %o = mir.attention %heads, %heads, %heads scale 0.5 : (!heads, !heads, !heads) -> !hir.tensor<[1, n, 1, 2], f32>
+  // CHECK-NEXT: mir.attention %arg2, %arg2, %arg2 scale 5.000000e-01 words bytes
+  %rounded = mir.attention %heads, %heads, %heads scale 0.5 words bytes : (!heads, !heads, !heads) -> !hir.tensor<[1, n, 1, 2], f32>
   // CHECK-NEXT: mir.scan <add> %arg0 axis 0
   %s = mir.scan <add> %x axis 0 : !rows
   // CHECK-NEXT: mir.tap 4, %arg0

@@ -142,6 +142,43 @@ TEST_P(FloatKernels, AttentionInWords) {
   expectClose(run(), expected, 1e-3);
 }
 
+TEST_P(FloatKernels, AttentionWithKeysInBytes) {
+  // Rows that bytes hold exactly, each at a step of its own, so the result is as close as in words.
+  auto rows = [&](int64_t count, int64_t depth) {
+    Tensor tensor = integers(ElementType::F32, {1, 2, count, depth}, -INT8_MAX, INT8_MAX);
+    for (int64_t first = 0; first < tensor.size(); first += depth) {
+      std::span<float> row = tensor.values<float>().subspan(first, depth);
+      row[between(0, depth - 1)] = between(0, 1) ? INT8_MAX : -INT8_MAX;
+      float step = 0.002F * static_cast<float>(between(0, 9));
+      for (float &value : row)
+        value *= step;
+    }
+    return tensor;
+  };
+  auto attend = [&](const Tensor &queries, const Tensor &keys, int64_t features) {
+    Value query = input(queries, {2});
+    int64_t count = keys.shape()[2];
+    output(emit.create<hir::AttentionOp>(
+        hir::typeOf(query).withShape(hir::withExtent(shapeOf(query), 3, features)), query,
+        input(keys, {2}), input({1, 2, count, features}, {2}), input({1, 1, 1, count}, {3}),
+        builder.getF32FloatAttr(0.3F)));
+  };
+  attend(rows(83, 1), rows(1, 1), 4);
+  attend(rows(200, 33), rows(301, 33), 70);
+  Tensor queries = rows(91, 64);
+  queries.set(70, NAN);
+  attend(queries, rows(70, 64), 9);
+
+  finish();
+  std::vector<Tensor> expected = hir::interpret(function, inputs);
+  convertToMIR(*module);
+  module->walk([](mir::AttentionOp op) {
+    op.setWords(true);
+    op.setBytes(true);
+  });
+  expectClose(run(), expected, 1e-3);
+}
+
 TEST_P(FloatKernels, Reductions) {
   Value x = input({3, 37, 70}, {1});
   for (ReduceKind kind : {ReduceKind::Sum, ReduceKind::Max})

@@ -107,16 +107,18 @@ def MIR_AttentionOp : MIR_KernelOp<"attention"> {
     `softmax(scale * query * transpose(key) + mask) * value`, for each batch and head.
     The scores are never stored whole. The result has its heads beside each other, as
     the next layer reads them. With `words`, both products may be taken in 16-bit integers,
-    which is faster on long sequences and is within 1e-3 of the values' size.
+    which is faster on long sequences and is within 1e-3 of the values' size. With `bytes` after
+    it, each query and key may be rounded to 8 bits, at an error that depends on the data.
 
     - (C1) Query `[B, H, S, D]`, key `[B, H, T, D]`, value `[B, H, T, E]` and mask
       `[B, H, S, T]` give `[B, S, H, E]`, all `f32`.
     - (C2) The query's last axis is contiguous.
   }];
   let arguments = (ins HIR_Tensor:$query, HIR_Tensor:$key, HIR_Tensor:$value,
-                       Optional<HIR_Tensor>:$mask, F32Attr:$scale, UnitAttr:$words);
-  let assemblyFormat =
-      "$query `,` $key `,` $value (`mask` $mask^)? `scale` $scale (`words` $words^)?" # types;
+                       Optional<HIR_Tensor>:$mask, F32Attr:$scale, UnitAttr:$words,
+                       UnitAttr:$bytes);
+  let assemblyFormat = "$query `,` $key `,` $value (`mask` $mask^)? `scale` $scale "
+                       "(`words` $words^ (`bytes` $bytes^)?)?" # types;
 }
 
 def MIR_PackedAttentionOp : MIR_KernelOp<"packed_attention"> {
