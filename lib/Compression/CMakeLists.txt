@@ -20,5 +20,4 @@ itc_library(ITCCompression MLIR
   Statistics.cpp
   SuppliedPlan.cpp
   LINK ITCCodegen ITCFrontend ITCHIRToMIR ITCNumerics)
-set_source_files_properties(AnalysisCache.cpp Compress.cpp PROPERTIES
-  COMPILE_DEFINITIONS ITC_VERSION="${PROJECT_VERSION}")
+target_compile_definitions(ITCCompression PRIVATE ITC_VERSION="${PROJECT_VERSION}")

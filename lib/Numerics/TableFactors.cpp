@@ -14,7 +14,7 @@ using Eigen::VectorXf;
 /// A lookup pays `mostRank` multiplications for each element, and decomposing grows with the
 /// cube of the width.
 static constexpr int64_t mostRank = 64, mostColumns = 2048;
-static constexpr int64_t leastRows = 256, mostSampledRows = 16384, bandRows = 512;
+static constexpr int64_t leastRows = 256, mostSampledRows = 16384, rowsPerTask = 512;
 /// What an element of the mean or the basis takes in the file.
 static constexpr double elementBits = 16;
 
@@ -68,8 +68,8 @@ std::optional<TableFactors> itc::factorTable(const WeightMatrix &table, ThreadPo
   Map<Eigen::MatrixX<int8_t>> coefficients(factors.coefficients.values<int8_t>().data(), rank,
                                            rows);
   Map<MatrixXf> residual(factors.residual.values<float>().data(), columns, rows);
-  pool.forEach((rows + bandRows - 1) / bandRows, [&](int64_t band) {
-    int64_t first = band * bandRows, count = std::min(bandRows, rows - first);
+  pool.forEach((rows + rowsPerTask - 1) / rowsPerTask, [&](int64_t band) {
+    int64_t first = band * rowsPerTask, count = std::min(rowsPerTask, rows - first);
     MatrixXf centered = all.middleCols(first, count).colwise() - mean;
     MatrixXf levels =
         (MatrixXf(directions.transpose() * centered).array() / step).rint().max(-127).min(127);

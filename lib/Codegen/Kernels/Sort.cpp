@@ -13,7 +13,7 @@ using namespace itc;
 using namespace itc::codegen;
 
 /// Elements in a task: a few microseconds of work.
-static constexpr int64_t elementsPerTask = 512;
+static constexpr int64_t sortedPerTask = 512;
 
 /// Merges each pair of sorted runs of `run` indices, without a branch.
 static void mergeRuns(Emitter &emit, const Pointer &from, const Pointer &to, Expr length, Expr run,
@@ -59,7 +59,7 @@ void codegen::emitSort(KernelEmitter &emit, mir::SortOp op) {
   Pointer held = emit.stack(emit.getI64Type(), 1), threshold = emit.stack(emit.getI64Type(), 1);
   Expr length = emit.size(extent), count = emit.size(wanted);
 
-  Dim linesPerTask = itc::max(floorDiv(elementsPerTask, itc::max(extent, 1)), 1);
+  Dim linesPerTask = itc::max(floorDiv(sortedPerTask, itc::max(extent, 1)), 1);
   Dim tasks = ceilDiv(lines, linesPerTask) * itc::min(wanted, 1);
   Expr first = emit.tasks({tasks})[0] * emit.size(linesPerTask);
   emit.loop(first, min(first + emit.size(linesPerTask), emit.size(lines)), 1, [&](Expr line) {

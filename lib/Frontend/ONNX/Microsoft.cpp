@@ -74,7 +74,7 @@ static Results selfAttention(Node &node, Expr x, Expr weights, Expr mask, Expr p
   return std::vector{result, concat({unsqueeze(parts[1], {0}), unsqueeze(parts[2], {0})}, 0)};
 }
 
-static Results attention(Node &node) {
+static Results projectedAttention(Node &node) {
   return selfAttention(node, node[0], node[1], node.optional(3), node.optional(4),
                        node.optional(5));
 }
@@ -163,7 +163,7 @@ void addMicrosoftRules(Rules &rules) {
   auto add = [&](const char *name, Rule rule) {
     rules.add(cat("com.microsoft.", name), 1, std::move(rule));
   };
-  add("Attention", attention);
+  add("Attention", projectedAttention);
   add("QAttention", quantizedAttention);
   add("MultiHeadAttention", multiHeadAttention);
   add("SkipLayerNormalization", [](Node &node) { return skipNorm(node, /*isCentered=*/true); });
