@@ -17,6 +17,8 @@ endfunction()
 function(itc_use_mlir name)
   target_link_libraries(${name} PUBLIC ITCPrecompiled)
   target_precompile_headers(${name} REUSE_FROM ITCPrecompiled)
+  # Each unit pays for MLIR's templates again, so several sources make one.
+  set_target_properties(${name} PROPERTIES UNITY_BUILD ON)
   # The header is compiled for libraries, so programs must not use -fPIE.
   set_target_properties(${name} PROPERTIES POSITION_INDEPENDENT_CODE OFF)
   target_compile_options(${name} PRIVATE -fPIC)

@@ -32,7 +32,8 @@ runtime_wheel() {
   mkdir -p dist && cp "$work/$1"/wheel/*.whl dist/
 }
 
-# It runs on the glibc that Debian's LLVM was built for, or a later one.
+# It runs on the glibc that Debian's LLVM was built for, or a later one. That system's C++ library
+# is older than the compiler's, so ITC's own code has the latter linked in.
 compiler_wheel() {
   local packages
   packages=$(ldd /usr/lib/llvm-22/lib/libMLIR.so /usr/lib/x86_64-linux-gnu/lib{protobuf,zip}.so |
@@ -40,7 +41,7 @@ compiler_wheel() {
   # shellcheck disable=SC2086
   collect_licenses "$work/compiler/licenses" $packages libcli11-dev libeigen3-dev libprotobuf-dev \
     libxxhash0 libzip-dev nlohmann-json3-dev
-  build . compiler
+  LDFLAGS="-static-libstdc++" build . compiler
   auditwheel repair --wheel-dir dist "$work"/compiler/wheel/*.whl
 }
 

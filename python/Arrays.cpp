@@ -23,7 +23,7 @@ static std::optional<ElementType> typeOf(const Py_buffer &view) {
   if (format.size() != 1)
     return std::nullopt;
   for (auto [kind, codes] : {std::pair('b', "?"), {'i', "bhilq"}, {'u', "BHILQ"}, {'f', "efd"}})
-    if (std::string_view(codes).find(format) != std::string_view::npos)
+    if (std::string_view(codes).contains(format))
       return elementTypeOf(kind, view.itemsize);
   return std::nullopt;
 }

@@ -7,6 +7,7 @@ function(itc_python_module target name)
   set(exports ${CMAKE_CURRENT_SOURCE_DIR}/Exports.map)
   target_link_options(${target} PRIVATE LINKER:--version-script=${exports},--gc-sections)
   set_target_properties(${target} PROPERTIES
+    LINK_DEPENDS ${exports}
     INSTALL_RPATH_USE_LINK_PATH ON LIBRARY_OUTPUT_DIRECTORY ${package} OUTPUT_NAME ${name})
   install(TARGETS ${target} DESTINATION itc COMPONENT Wheel EXCLUDE_FROM_ALL)
 endfunction()

@@ -1,5 +1,6 @@
-cmake_minimum_required(VERSION 3.25)
+cmake_minimum_required(VERSION 4.4)
 project(ITCPipe LANGUAGES C)
+set(CMAKE_C_STANDARD 23)
 
 if(PROJECT_IS_TOP_LEVEL)
   find_package(ITC 0.1 REQUIRED)

@@ -8,12 +8,13 @@
 \*===----------------------------------------------------------------------===*/
 
 #include <itc/runtime.h>
+#include <stdckdint.h>
 #include <stdio.h>
 #include <stdlib.h>
 
-enum { MOST_AXES = 8 };
+constexpr int MOST_AXES = 8;
 
-static void require(int holds, const char *message) {
+static void require(bool holds, const char *message) {
   if (!holds) {
     fprintf(stderr, "itc-pipe: %s\n", message);
     exit(2);
@@ -29,15 +30,15 @@ static size_t bytes_of(const itc_tensor *tensor) {
                                   [ITC_FLOAT16] = 2, [ITC_FLOAT32] = 4, [ITC_FLOAT64] = 8};
   size_t bytes = widths[tensor->type];
   for (size_t axis = 0; axis < tensor->rank; ++axis)
-    require(!__builtin_mul_overflow(bytes, tensor->shape[axis], &bytes), "the shape is too large");
+    require(!ckd_mul(&bytes, bytes, tensor->shape[axis]), "the shape is too large");
   return bytes;
 }
 
 int main(int argc, char **argv) {
   require(argc >= 2 && argc - 2 <= MOST_AXES, "expected an artifact and the input's extents");
-  itc_model *model = NULL;
-  itc_context *context = NULL;
-  const itc_spec *specs = NULL;
+  itc_model *model = nullptr;
+  itc_context *context = nullptr;
+  const itc_spec *specs = nullptr;
   size_t count = 0;
   check(itc_model_load(argv[1], 0, &model));
   check(itc_context_create(model, &context));
@@ -45,9 +46,9 @@ int main(int argc, char **argv) {
   require(count == 1, "expected a model of one input");
 
   int64_t shape[MOST_AXES];
-  itc_tensor input = {specs[0].type, (size_t)argc - 2, shape, NULL}, output;
+  itc_tensor input = {specs[0].type, (size_t)argc - 2, shape, nullptr}, output;
   for (size_t axis = 0; axis < input.rank; ++axis)
-    shape[axis] = strtoll(argv[axis + 2], NULL, 10);
+    shape[axis] = strtoll(argv[axis + 2], nullptr, 10);
   size_t bytes = bytes_of(&input);
   void *elements = malloc(bytes);
   require(elements && fread(elements, 1, bytes, stdin) == bytes, "cannot read the whole input");

@@ -46,7 +46,7 @@ static std::vector<Target> targetTable() {
 std::vector<Target> codegen::selectTargets(const std::vector<std::string> &names) {
   std::vector<Target> table = targetTable();
   auto host = std::ranges::find_if(table, &Target::runsHere);
-  auto wanted = [&](const std::string &name) { return std::ranges::count(names, name) > 0; };
+  auto wanted = [&](const std::string &name) { return std::ranges::contains(names, name); };
   if (wanted("host") && host == table.end())
     fail("this processor lacks one of ", commaSeparated(table.back().features));
 
@@ -65,7 +65,7 @@ std::vector<Target> codegen::selectTargets(const std::vector<std::string> &names
     }
   }
   for (const std::string &name : names)
-    if (!std::ranges::count(known, name))
+    if (!std::ranges::contains(known, name))
       fail("expected one of the targets ", commaSeparated(known), ", but found '", name, "'");
   return chosen;
 }

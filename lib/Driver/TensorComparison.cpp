@@ -43,7 +43,7 @@ void TensorComparison::restoreArtifact(const Specialization &specialization) {
   candidate.emplace(model, specialization);
   inPlace = candidate->showLayers();
   candidate->become(stored);
-  std::iota(inputOrder.begin(), inputOrder.end(), 0);
+  std::ranges::iota(inputOrder, 0);
 }
 
 void TensorComparison::compareWeights(const StoredLayers &stored) {

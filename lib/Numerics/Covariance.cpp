@@ -69,7 +69,7 @@ static Feedback factorGroup(Floats products, std::span<const double> sums, int64
       0.1 * median(feedback.variances) + 1e-6 * std::ranges::max(feedback.variances) + 1e-30;
   for (float &variance : feedback.variances)
     variance += static_cast<float>(damping * (variance + floor));
-  std::iota(feedback.order.begin(), feedback.order.end(), 0);
+  std::ranges::iota(feedback.order, 0);
   std::ranges::sort(feedback.order, {}, [&](int64_t input) {
     return std::pair(-feedback.variances[input] * square(gains[input]), input);
   });

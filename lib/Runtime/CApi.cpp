@@ -17,13 +17,16 @@ static_assert(ITC_FLOAT64 == static_cast<int>(ElementType::F64),
 /// Fixed in size, so that reporting a lack of memory needs none.
 static thread_local std::array<char, 2048> lastError;
 
+/// Inlined into several handlers, this makes GCC 16.2 look up `lastError` at the start of their
+/// landing pad. That call overwrites the registers that hold the exception.
+[[gnu::noinline]] static itc_status report(itc_status status, const char *message) {
+  std::snprintf(lastError.data(), lastError.size(), "%s", message);
+  return status;
+}
+
 /// Runs `body`, and turns any exception into a status and a message.
 template <typename Body>
 static itc_status guarded(Body body) noexcept {
-  auto report = [](itc_status status, const char *message) {
-    std::snprintf(lastError.data(), lastError.size(), "%s", message);
-    return status;
-  };
   try {
     body();
     return ITC_OK;

@@ -31,7 +31,7 @@ Wiring::Wiring(std::vector<TensorSpec> allInputs, std::span<const TensorSpec> ou
       given.push_back(inputs[input]);
 }
 
-bool Wiring::isState(size_t output) const { return std::ranges::count(sources, output) > 0; }
+bool Wiring::isState(size_t output) const { return std::ranges::contains(sources, output); }
 
 Tensor Wiring::initialState(const TensorSpec &input, const Sample &step) const {
   std::vector<std::string> names = freeDimensions(given);

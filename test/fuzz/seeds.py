@@ -46,13 +46,13 @@ def artifact_seeds() -> Iterator[bytes]:
 
 def onnx_seeds() -> Iterator[bytes]:
     """ONNX's own small models, also with their inputs as constants, so that folding runs."""
-    for path in sorted(Path(onnx.__path__[0], "backend/test/data/node").glob("*/model.onnx")):
+    for path in sorted(ROOT.glob("build/test/unit/Frontend/node/*/model.onnx")):
         model = onnx.load(path)
         yield model.SerializeToString()
         inputs = model.graph.input
         if all(each.type.HasField("tensor_type") for each in inputs):
             for index in reversed(range(len(inputs))):
-                tensor = onnx.load_tensor(path.parent / f"test_data_set_0/input_{index}.pb")
+                tensor = onnx.load_tensor(path.parent / f"input_{index}.pb")
                 tensor.name = inputs[index].name
                 model.graph.initializer.append(tensor)
                 if index <= 1:

@@ -21,8 +21,7 @@ def prefix(tmp_path_factory):
 
 def build(example, prefix):
     shutil.copytree(EXAMPLES / example, "source")
-    compilers = "-DCMAKE_C_COMPILER=clang-22", "-DCMAKE_CXX_COMPILER=clang++-22"
-    shell("cmake", "-GNinja", "-Ssource", "-Bout", f"-DCMAKE_PREFIX_PATH={prefix}", *compilers)
+    shell("cmake", "-GNinja", "-Ssource", "-Bout", f"-DCMAKE_PREFIX_PATH={prefix}")
     shell("cmake", "--build", "out")
 
 
@@ -53,7 +52,7 @@ def test_pkg_config_gives_the_flags(prefix, check_program, monkeypatch, static):
     monkeypatch.setenv("PKG_CONFIG_PATH", str(file.parent))
     monkeypatch.setenv("LD_LIBRARY_PATH", "" if static else str(file.parents[1]))
     flags = shell("pkg-config", "--cflags", "--libs", *static, "itc-runtime").split()
-    shell("clang-22", EXAMPLES / "c/pipe.c", "-o", "pipe", *flags, *static)
+    shell("gcc", EXAMPLES / "c/pipe.c", "-o", "pipe", *flags, *static)
     check_program("./pipe")
 
 

@@ -129,6 +129,7 @@ def test_the_runtime_builds_alone_with_the_systems_compiler(classes):
 
 def test_the_readme_leads_from_nothing_to_a_deployed_classifier(classes):
     variables = environment("venv")
+    variables["PATH"] = f"{Path('venv/bin').resolve()}:{os.environ['PATH']}"
     assert "POSITIVE 0.9" in run_page_in_clone("README.md", variables)
     check_compiler(lambda *command: shell(*command, env=variables), classes)
     variables = environment("server", f"{wheel('itc_runtime-*x86_64')}[text]")

@@ -14,6 +14,10 @@ Expr softplus(Expr x);
 /// The approximation of GELU by a hyperbolic tangent.
 Expr tanhGelu(Expr x);
 Expr logSoftmax(Expr x, int64_t axis);
+/// The softmax, but zeros where all elements along `axis` are minus infinity.
+Expr safeSoftmax(Expr x, int64_t axis);
+/// Whether any element along `axes` is other than 0.
+Expr anyAlong(Expr x, const Extents &axes);
 /// Keeps `axes`, with an extent of 1.
 Expr logSumExp(Expr x, const Extents &axes);
 

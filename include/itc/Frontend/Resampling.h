@@ -37,8 +37,6 @@ struct Resampling {
   /// Whether positions are multiplied by the scale's reciprocal, as in PyTorch, rather
   /// than divided by the scale. The two round differently, which `Nearest` can show.
   bool usesReciprocal = false;
-  /// Whether corners are aligned to the length before it was rounded down.
-  bool alignsToExactLength = false;
 };
 
 struct ResizedAxis {

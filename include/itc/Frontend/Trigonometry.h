@@ -12,6 +12,7 @@ namespace itc::frontend {
 
 /// `log(1 + x)`, which keeps its digits near 0.
 Expr logOnePlus(Expr x);
+Expr expMinusOne(Expr x);
 
 Expr arcSin(Expr x);
 Expr arcCos(Expr x);

@@ -7,6 +7,7 @@
 #include <ostream>
 #include <string_view>
 #include <type_traits>
+#include <utility>
 
 namespace itc {
 
@@ -56,7 +57,7 @@ decltype(auto) dispatch(ElementType type, Visitor &&visitor) {
   case ElementType::F64:
     return visitor(double{});
   }
-  __builtin_unreachable();
+  std::unreachable();
 }
 
 } // namespace itc

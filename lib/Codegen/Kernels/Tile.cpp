@@ -206,7 +206,7 @@ void codegen::callTile(KernelEmitter &emit, const TileKind &kind, const TileCall
                                                        : ElementType::F32;
   constexpr std::array suffixes{".widening", "", ".runs"};
   std::string name = cat("tile.", input, ".", kind.weights, ".x", kind.vectors * emit.target.lanes,
-                         suffixes[llvm::to_underlying(kind.narrow)]);
+                         suffixes[std::to_underlying(kind.narrow)]);
   auto build = [&] {
     Emitter tile(emit.getContext(), emit.target, llvm::to_vector(ValueRange(arguments).getTypes()));
     unsigned position = 0;

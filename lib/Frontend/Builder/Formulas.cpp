@@ -23,6 +23,16 @@ Expr tanhGelu(Expr x) {
   return 0.5 * x * (1 + tanh(std::sqrt(2 / std::numbers::pi) * (x + 0.044715 * x * x * x)));
 }
 
+Expr anyAlong(Expr x, const Extents &axes) {
+  return reduce(ReduceKind::Max, convert(x, ElementType::Bool), axes);
+}
+
+Expr safeSoftmax(Expr x, int64_t axis) {
+  // This is how Core ATen spells it, so `hir-recognize` has one form to know.
+  Expr seesAny = anyAlong(unary(UnaryKind::Not, equal(x, -HUGE_VAL)), {axis});
+  return where(unary(UnaryKind::Not, seesAny), 0, softmax(x, axis));
+}
+
 Expr logSoftmax(Expr x, int64_t axis) {
   Expr shifted = x - reduce(ReduceKind::Max, x, {axis});
   return shifted - log(sum(exp(shifted), {axis}));

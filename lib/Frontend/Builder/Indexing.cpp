@@ -102,11 +102,16 @@ Expr pad(Expr x, const Shape &low, const Shape &high, PadMode mode, Expr fill) {
     };
     before.push_back(added(low[axis]));
     after.push_back(added(high[axis]));
-    Dim start = before.back() - low[axis];
-    x = narrow(x, axis, start, x.dim(axis) - start - (after.back() - high[axis]));
+  }
+  // A constant is added first, since one end may remove some of what the other adds.
+  if (mode == PadMode::Constant)
+    x = padWith(x, before, after, fill);
+  for (int64_t axis : hir::axisRange(0, x.rank())) {
+    Dim start = before[axis] - low[axis];
+    x = narrow(x, axis, start, x.dim(axis) - start - (after[axis] - high[axis]));
   }
   if (mode == PadMode::Constant)
-    return padWith(x, before, after, fill);
+    return x;
   for (int64_t axis : hir::axisRange(0, x.rank()))
     x = padWithOwnEntries(x, axis, before[axis], after[axis], mode);
   return x;

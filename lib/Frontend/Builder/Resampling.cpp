@@ -59,7 +59,7 @@ Expr AxisSampler::toInput(Expr distance) const {
 Expr AxisSampler::positions() const {
   Expr index = convert(graph.iota(1, 0, target.length), ElementType::F32);
   Expr isLone = equal(number(target.length), 1);
-  Expr steps = (how.alignsToExactLength ? exactLength() : number(target.length)) - 1;
+  Expr steps = number(target.length) - 1;
   switch (how.coordinates) {
   case Coordinates::HalfPixel:
     return toInput(index + 0.5) - 0.5;

@@ -11,6 +11,11 @@ static constexpr double large = 1e4;
 
 static Expr withSignOf(Expr x, Expr magnitude) { return where(less(x, 0), -magnitude, magnitude); }
 
+Expr expMinusOne(Expr x) {
+  Expr series = x * (1 + x * (1.0 / 2 + x * (1.0 / 6 + x * (1.0 / 24 + x * (1.0 / 120)))));
+  return where(less(abs(x), 0.125), series, exp(x) - 1);
+}
+
 Expr logOnePlus(Expr x) {
   // The quotient undoes the rounding of the sum.
   Expr rounded = 1 + x;

@@ -26,6 +26,13 @@ static Expr shrink(Node &node) {
                  node[0].type());
 }
 
+static Expr swish(Node &node) { return node[0] * sigmoid(node[0] * node.number("alpha", 1)); }
+
+/// An activation of the first input, times the second.
+static Rule gating(Expr (*activation)(Node &)) {
+  return [activation](Node &node) { return activation(node) * conform(node[1], node[0].shape()); };
+}
+
 static Expr hardmax(Expr x, int64_t axis) {
   return convert(equal(indicesAlong(x, axis), argExtreme(ReduceKind::Max, x, axis)), x.type());
 }
@@ -54,8 +61,9 @@ void addActivationRules(Rules &rules) {
   rules.add("Gelu", 20, gelu);
   rules.add("Tanh", 6, [](Node &node) { return tanh(node[0]); });
   rules.add("Sigmoid", 6, [](Node &node) { return sigmoid(node[0]); });
-  rules.add("Swish", 24,
-            [](Node &node) { return node[0] * sigmoid(node[0] * node.number("alpha", 1)); });
+  rules.add("Swish", 24, swish);
+  rules.add("SwiGLU", 28, gating(swish));
+  rules.add("GeGLU", 29, gating(gelu));
   rules.add("HardSigmoid", 6, [](Node &node) {
     return hardSigmoid(node[0], node.number("alpha", 0.2F), node.number("beta", 0.5));
   });

@@ -51,12 +51,22 @@ static Expr addMasks(Node &node, Expr scores) {
     scores = scores + pad(withRank(mask, 4), {0, 0, 0, 0}, {0, 0, 0, missing}, PadMode::Constant,
                           node.graph().scalar(-HUGE_VAL));
   }
-  if (node.flag("is_causal")) {
-    Dim past = node.optional(4) ? node[4].dim(2) : 0;
-    scores = scores + toAdditive(compare(CompareKind::Le, keys, indicesAlong(scores, 2) + past));
+  // A query's place among the keys. In a cache that the caller keeps, the queries come last.
+  Expr places = indicesAlong(scores, 2) + (node.optional(4) ? node[4].dim(2) : 0);
+  if (node.optional(6)) {
+    Expr lengths = unsqueeze(node[6], {1, 2, 3});
+    scores = scores + toAdditive(less(keys, lengths));
+    if (!node.optional(4))
+      places = places + lengths - scores.dim(2);
   }
-  if (Expr lengths = node.optional(6))
-    scores = scores + toAdditive(less(keys, unsqueeze(lengths, {1, 2, 3})));
+  int64_t behind = node.integer("left_window_size", -1),
+          ahead = node.integer("right_window_size", -1);
+  if (node.flag("is_causal"))
+    ahead = 0;
+  if (behind >= 0)
+    scores = scores + toAdditive(compare(CompareKind::Le, places - keys, Dim(behind)));
+  if (ahead >= 0)
+    scores = scores + toAdditive(compare(CompareKind::Le, keys - places, Dim(ahead)));
   return scores;
 }
 
@@ -73,7 +83,10 @@ static Results attention(Node &node) {
   float cap = node.number("softcap", 0);
   Expr capped = cap > 0 ? tanh(scores / cap) * cap : scores;
   Expr masked = addMasks(node, capped);
-  Expr weights = softmax(masked, 3);
+  // Without a mask, or with only the causal one, each query sees a key.
+  bool mayHideRows =
+      node.optional(3) || node.optional(6) || node.integer("left_window_size", -1) >= 0;
+  Expr weights = mayHideRows ? safeSoftmax(masked, 3) : softmax(masked, 3);
   Expr result = matmul(weights, shareHeads(value, query.dim(1)));
 
   std::array stages{scores, capped, masked, weights};

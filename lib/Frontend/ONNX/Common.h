@@ -23,7 +23,7 @@ std::vector<Expr> unpackCoordinates(Expr x, Expr indices, int64_t batchRank);
 Window readWindow(Node &node, const Extents &size);
 /// The same for the window of a convolution's `filter`.
 Window readFilterWindow(Node &node, Expr filter);
-/// The product of two matrices, under Gemm's attributes `transA` and `transB`.
+/// The product of a tensor and a matrix, under Gemm's attributes `transA` and `transB`.
 Expr multiplyTransposed(Node &node, Expr lhs, Expr rhs);
 
 /// `[batch, heads, length, size]` from `[batch, length, heads * size]`, and back.

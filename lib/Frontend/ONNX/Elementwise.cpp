@@ -40,17 +40,24 @@ static Expr mod(Node &node) {
 
 static Expr bitShift(Node &node) {
   ElementType type = node[0].type();
-  if (kindOf(type) != 'u')
-    fail("expected unsigned integers, but found ", type);
+  if (kindOf(type) != 'u' && kindOf(type) != 'i')
+    fail("expected integers, but found ", type);
   // The last factor is 0, and multiplying or dividing by it gives 0.
   int64_t width = byteWidth(type) * CHAR_BIT;
   Tensor factors(type, {width + 1});
   for (int64_t bit = 0; bit < width; ++bit)
     factors.set(bit, uint64_t{1} << bit);
-  auto kind =
-      node.choice<BinaryKind>("direction", {{"LEFT", BinaryKind::Mul}, {"RIGHT", BinaryKind::Div}});
-  return binary(kind, node[0],
-                take(node.graph().constant(factors), minimum(node[1], Dim(width)), 0));
+  Expr x = node[0], bits = minimum(node[1], Dim(width));
+  if (kindOf(type) == 'i')
+    bits = where(less(bits, 0), Dim(width), bits);
+  Expr factor = take(node.graph().constant(factors), bits, 0);
+  if (node.choice<bool>("direction", {{"LEFT", true}, {"RIGHT", false}}))
+    return x * factor;
+  if (kindOf(type) == 'u')
+    return x / factor;
+  // Division rounds towards zero, so negative numbers are shifted as their complements.
+  Expr sign = -convert(less(x, 0), type);
+  return binary(BinaryKind::Xor, binary(BinaryKind::Xor, x, sign) / factor, sign);
 }
 
 static Expr clip(Expr x, Expr low, Expr high) {
@@ -123,6 +130,8 @@ static void addFunctions(Rules &rules) {
   rules.add("Sqrt", 6, applying(UnaryKind::Sqrt));
   rules.add("Exp", 6, applying(UnaryKind::Exp));
   rules.add("Log", 6, applying(UnaryKind::Log));
+  rules.add("Expm1", 29, applying(expMinusOne));
+  rules.add("Log1p", 29, applying(logOnePlus));
   rules.add("Erf", 9, erf);
   rules.add("Sin", 7, applying(UnaryKind::Sin));
   rules.add("Cos", 7, applying(UnaryKind::Cos));

@@ -5,10 +5,10 @@
 namespace itc::frontend::onnx {
 
 Expr multiplyTransposed(Node &node, Expr lhs, Expr rhs) {
-  auto matrix = [&](Expr x, std::string_view transposes) {
-    return node.flag(transposes) ? swapAxes(expectRank(x, 2), 0, 1) : expectRank(x, 2);
+  auto operand = [&](Expr x, std::string_view transposes) {
+    return node.flag(transposes) && x.rank() > 1 ? swapAxes(x, -2, -1) : x;
   };
-  return matmul(matrix(lhs, "transA"), matrix(rhs, "transB"));
+  return matmul(operand(lhs, "transA"), operand(expectRank(rhs, 2), "transB"));
 }
 
 static Expr gemm(Node &node) {
@@ -63,7 +63,11 @@ static Results causalConv(Node &node) {
   if (!channels)
     fail("expected a filter of fixed extents, but found ", bracketed(filter.shape()));
   Window window = readFilterWindow(node, filter);
-  Dim history = window.size.front() - 1;
+  int64_t dilation = node.integer("dilation", 1);
+  if (dilation < 1)
+    fail("expected a positive dilation, but found ", dilation);
+  window.dilations = {dilation};
+  Dim history = Dim(window.size.front() - 1) * dilation;
   Expr extended = node.optional(3)
                       ? concat({conform(node[3], hir::withExtent(x.shape(), 2, history)), x}, 2)
                       : pad(x, {0, 0, history}, {0, 0, 0});

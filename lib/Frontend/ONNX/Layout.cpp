@@ -104,8 +104,9 @@ static Expr spaceToDepth(Node &node) {
   Dim batch = x.dim(0), channels = x.dim(1);
   Dim height = floorDiv(x.dim(2), block), width = floorDiv(x.dim(3), block);
   Expr blocks = reshape(x, {batch, channels, height, block, width, block});
-  return reshape(transpose(blocks, {0, 3, 5, 1, 2, 4}),
-                 {batch, channels * block * block, height, width});
+  auto order =
+      node.choice<Extents>("mode", {{"DCR", {0, 3, 5, 1, 2, 4}}, {"CRD", {0, 1, 3, 5, 2, 4}}});
+  return reshape(transpose(blocks, order), {batch, channels * block * block, height, width});
 }
 
 void addLayoutRules(Rules &rules) {

@@ -19,8 +19,16 @@ static Results linearAttention(Node &node) {
   auto byStep = [&](Expr x, const Dim &count) {
     return transpose(toHeads(conform(x, {batch, steps, x.dim(2)}), count), {2, 0, 1, 3});
   };
-  Expr queries = byStep(node[0], queryHeads), values = byStep(node[2], heads);
+  Expr queries = byStep(node[0], queryHeads);
   Expr keys = conform(byStep(node[1], heads), {steps, batch, heads, queries.dim(3)});
+  // Each value may have a state of its own, and then shares its query and its key.
+  if (int64_t valueHeads = node.integer("v_num_heads", 0); valueHeads != 0) {
+    auto share = [&](Expr x) { return swapAxes(shareHeads(swapAxes(x, 1, 2), valueHeads), 1, 2); };
+    queries = share(conform(queries, keys.shape()));
+    keys = share(keys);
+    queryHeads = heads = valueHeads;
+  }
+  Expr values = byStep(node[2], heads);
   Exprs sequences{queries, keys, values};
   if (decays)
     sequences.push_back(exp(byStep(node[4], heads)));
@@ -29,6 +37,7 @@ static Results linearAttention(Node &node) {
 
   Shape shape{batch, heads, keys.dim(3), values.dim(3)};
   Expr past = node.optional(3) ? conform(node[3], shape) : broadcastTo(graph.scalar(0), shape);
+  bool keepsStates = node.outputCount() > 2;
   auto step = [&](const Exprs &current) {
     Expr state = current[0], query = current[1], key = unsqueeze(current[2], {3});
     Expr value = unsqueeze(current[3], {2});
@@ -38,7 +47,10 @@ static Results linearAttention(Node &node) {
       value = unsqueeze(current.back(), {3}) * (value - sum(state * key, {2}));
     state = conform(state + key * value, shape);
     Expr groups = reshape(query, {batch, heads, floorDiv(queryHeads, heads), keys.dim(3)});
-    return Exprs{state, flattenFrom(matmul(groups, state), 1)};
+    Exprs next{state, flattenFrom(matmul(groups, state), 1)};
+    if (keepsStates)
+      next.push_back(state);
+    return next;
   };
   Exprs results = loop(graph, {.carried = {past}, .sequences = sequences}, step);
 
@@ -46,7 +58,7 @@ static Results linearAttention(Node &node) {
   float scale = node.number("scale", 0);
   return Exprs{scale != 0 ? outputs * scale
                           : outputs / sqrt(convert(graph.size(keys.dim(3)), ElementType::F32)),
-               results[0]};
+               results[0], keepsStates ? swapAxes(results[2], 0, 1) : Expr()};
 }
 
 void addLinearAttentionRules(Rules &rules) { rules.add("LinearAttention", 27, linearAttention); }

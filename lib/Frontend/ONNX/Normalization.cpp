@@ -65,8 +65,10 @@ static Expr lpNormalization(Node &node) {
 
 static Expr meanVarianceNormalization(Node &node) {
   Extents axes = node.find<Extents>("axes").value_or(Extents{0, 2, 3});
+  if (axes.empty())
+    axes = hir::axisRange(0, node[0].rank());
   Expr deviation = node[0] - mean(node[0], axes);
-  return deviation / (sqrt(mean(deviation * deviation, axes)) + 1e-9);
+  return deviation / (sqrt(mean(deviation * deviation, axes)) + node.number("epsilon", 1e-9F));
 }
 
 static Expr localResponseNorm(Node &node) {

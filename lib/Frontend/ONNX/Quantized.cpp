@@ -27,7 +27,7 @@ std::vector<Expr> quantizeDynamically(Expr x) {
   };
   Expr lowest = minimum(extreme(ReduceKind::Min), 0);
   Expr range = maximum(extreme(ReduceKind::Max), 0) - lowest;
-  Expr scale = where(equal(range, 0), 1, range) / UINT8_MAX;
+  Expr scale = where(equal(range, 0), 1, range / UINT8_MAX);
   Expr zeroPoint = roundToIntegers(-lowest / scale, {}, ElementType::U8);
   return {roundToIntegers(x / scale, zeroPoint, ElementType::U8), scale, zeroPoint};
 }

@@ -6,21 +6,36 @@
 
 namespace itc::frontend::onnx {
 
-static std::optional<ReduceKind> readReduction(Node &node) {
-  return node.choice<std::optional<ReduceKind>>("reduction", {{"none", std::nullopt},
-                                                              {"add", ReduceKind::Sum},
-                                                              {"mul", ReduceKind::Prod},
-                                                              {"min", ReduceKind::Min},
-                                                              {"max", ReduceKind::Max}});
+/// Scatters by the node's reduction. `place` puts updates into a tensor of the data's shape.
+static Expr scatterWith(Node &node,
+                        llvm::function_ref<Expr(Expr, Expr, std::optional<ReduceKind>)> place) {
+  Expr data = node[0], updates = node[2];
+  auto kind = node.choice<std::optional<ReduceKind>>("reduction", {{"none", std::nullopt},
+                                                                   {"add", ReduceKind::Sum},
+                                                                   {"mean", ReduceKind::Sum},
+                                                                   {"mul", ReduceKind::Prod},
+                                                                   {"min", ReduceKind::Min},
+                                                                   {"max", ReduceKind::Max}});
+  if (node.text("reduction", "") != "mean")
+    return place(data, updates, kind);
+  // Sums of narrow integers must not wrap around.
+  ElementType type = isFloat(data.type()) ? data.type() : ElementType::I64;
+  auto onesLike = [&](Expr x) { return broadcastTo(node.graph().scalar(1, type), x.shape()); };
+  Expr sums = place(convert(data, type), convert(updates, type), kind);
+  Expr counts = place(onesLike(data), onesLike(updates), kind);
+  return convert((isFloat(type) ? sums : sums - floorMod(sums, counts)) / counts, data.type());
 }
 
 static Expr scatterElements(Node &node) {
-  return scatterAlongAxis(node[0], node[1], node[2], node.integer("axis", 0), readReduction(node));
+  return scatterWith(node, [&](Expr x, Expr updates, std::optional<ReduceKind> kind) {
+    return scatterAlongAxis(x, node[1], updates, node.integer("axis", 0), kind);
+  });
 }
 
 static Expr scatterND(Node &node) {
-  return scatter(node[0], unpackCoordinates(node[0], node[1], /*batchRank=*/0), node[2],
-                 readReduction(node));
+  return scatterWith(node, [&](Expr x, Expr updates, std::optional<ReduceKind> kind) {
+    return scatter(x, unpackCoordinates(x, node[1], /*batchRank=*/0), updates, kind);
+  });
 }
 
 static Expr maxUnpool(Node &node) {
@@ -32,18 +47,14 @@ static Expr maxUnpool(Node &node) {
   for (int64_t axis : hir::axisRange(0, x.rank() - 2))
     shape.push_back((x.dim(2 + axis) - 1) * window.strides[axis] + window.size[axis] -
                     window.low[axis] - window.high[axis]);
+  if (node.optional(2)) {
+    Shape given = node[2].asSizes();
+    if (given.size() != shape.size())
+      fail("expected an output_shape of rank ", shape.size(), ", but found ", bracketed(given));
+    shape = given;
+  }
   Expr zeros = broadcastTo(node.graph().scalar(0, x.type()), {product(shape)});
-  Expr result = reshape(scatter(zeros, {node[1]}, x), shape);
-  if (!node.optional(2))
-    return result;
-
-  // As in ONNX's reference, the indices are those of the shape that was inferred.
-  Shape extra = node[2].asSizes();
-  if (extra.size() != shape.size())
-    fail("expected an output_shape of rank ", shape.size(), ", but found ", bracketed(extra));
-  for (auto [wanted, inferred] : llvm::zip_equal(extra, shape))
-    wanted = wanted - inferred;
-  return pad(result, Shape(shape.size(), 0), extra);
+  return reshape(scatter(zeros, {node[1]}, x), shape);
 }
 
 static Results topKRule(Node &node, const Dim &count) {

@@ -107,8 +107,7 @@ static Expr resizeRule(Node &node) {
       .cubicCoefficient = node.number("cubic_coeff_a", -0.75),
       .antialias = node.flag("antialias"),
       .excludesOutside = node.flag("exclude_outside"),
-      .extrapolation = node.number("extrapolation_value", 0),
-      .alignsToExactLength = true};
+      .extrapolation = node.number("extrapolation_value", 0)};
   std::vector<ResizedAxis> targets = readTargets(node);
   if (how.coordinates == Coordinates::CropAndResize) {
     Expr corners = reshape(node[1], {2, std::ssize(targets)});

@@ -9,7 +9,7 @@
 namespace itc::frontend::onnx {
 
 /// The versions of the default domain whose operators the rules follow.
-inline constexpr int64_t firstOpset = 7, lastOpset = 27;
+inline constexpr int64_t firstOpset = 7, lastOpset = 29;
 
 /// A node's outputs in order. Optional ones may be null, or left out at the end.
 struct Results {

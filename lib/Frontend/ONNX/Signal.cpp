@@ -104,6 +104,9 @@ void addSignalRules(Rules &rules) {
   rules.add("STFT", 17, stft);
   rules.add("HannWindow", 17, cosineWindow(0.5, -0.5, 0));
   rules.add("HammingWindow", 17, cosineWindow(25.0 / 46, -21.0 / 46, 0));
+  rules.add("HammingWindow", 29, [](Node &node) {
+    return cosineWindow(node.number("alpha", 0.54F), -node.number("beta", 0.46F), 0)(node);
+  });
   rules.add("BlackmanWindow", 17, cosineWindow(0.42, -0.5, 0.08));
   rules.add("MelWeightMatrix", 17, melWeightMatrix);
 }

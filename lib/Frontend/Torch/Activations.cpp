@@ -5,12 +5,6 @@
 
 namespace itc::frontend::torch {
 
-Expr safeSoftmax(Expr x, int64_t axis) {
-  // This is how Core ATen spells it, so `hir-recognize` has one form to know.
-  Expr seesAny = anyAlong(unary(UnaryKind::Not, equal(x, -HUGE_VAL)), {axis});
-  return where(unary(UnaryKind::Not, seesAny), 0, softmax(x, axis));
-}
-
 static Rule alongAxis(Expr (*function)(Expr, int64_t)) {
   return [function](Node &node) {
     node.ignore({"half_to_float"});

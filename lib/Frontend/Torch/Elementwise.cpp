@@ -43,11 +43,6 @@ static Expr isInfinite(Expr x) { return equal(abs(convert(x, ElementType::F32)),
 // One operand
 //===----------------------------------------------------------------------===//
 
-static Expr expMinusOne(Expr x) {
-  Expr series = x * (1 + x * (1.0 / 2 + x * (1.0 / 6 + x * (1.0 / 24 + x * (1.0 / 120)))));
-  return where(less(abs(x), 0.125), series, exp(x) - 1);
-}
-
 static Expr roundToDecimals(Node &node) {
   Expr x = node.self();
   double scale = std::pow(10.0, node.number("decimals", 0));

@@ -5,10 +5,6 @@
 
 namespace itc::frontend::torch {
 
-Expr anyAlong(Expr x, const Extents &axes) {
-  return reduce(ReduceKind::Max, convert(x, ElementType::Bool), axes);
-}
-
 Expr vectorNorm(Expr x, double order, const Extents &axes) {
   if (order == 2)
     return sqrt(sum(x * x, axes));

@@ -63,10 +63,6 @@ std::pair<Expr, Expr> inCommonType(Expr lhs, Expr rhs);
 Expr compareValues(CompareKind kind, Expr lhs, Expr rhs);
 /// The quotient, rounded down.
 Expr floorDivide(Expr lhs, Expr rhs);
-/// Whether any element along `axes` is other than 0.
-Expr anyAlong(Expr x, const Extents &axes);
-/// The softmax, but zeros where all elements along `axis` are minus infinity.
-Expr safeSoftmax(Expr x, int64_t axis);
 Expr vectorNorm(Expr x, double order, const Extents &axes);
 /// `x * transpose(weight) + bias`, where `bias` may be null.
 Expr linear(Expr x, Expr weight, Expr bias);

@@ -125,9 +125,10 @@ protected:
       ASSERT_EQ(got.shape(), want.shape()) << "output " << number;
       for (int64_t index = 0; index < want.size(); ++index) {
         auto value = got.at<double>(index), exact = want.at<double>(index);
-        if (value != exact && !(std::isnan(value) && std::isnan(exact)))
-          ASSERT_LE(std::abs(value - exact) / (1 + std::abs(exact)), tolerance)
-              << "output " << number << ", element " << index << ": " << value << " for " << exact;
+        if (value == exact || (std::isnan(value) && std::isnan(exact)))
+          continue;
+        ASSERT_LE(std::abs(value - exact) / (1 + std::abs(exact)), tolerance)
+            << "output " << number << ", element " << index << ": " << value << " for " << exact;
       }
     }
   }

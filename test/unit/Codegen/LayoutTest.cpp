@@ -39,8 +39,9 @@ TEST(Layout, AReshapeThatSucceedsMovesNothing) {
     layout = layout.transpose(order);
     std::optional<Layout> reshaped = layout.reshape(shapeOf24());
     ASSERT_TRUE(reshaped || !layout.isDense());
-    if (reshaped)
+    if (reshaped) {
       ASSERT_EQ(offsetsOf(*reshaped), offsetsOf(layout));
+    }
     ++(reshaped ? views : copies);
   }
   EXPECT_GT(views, 100);

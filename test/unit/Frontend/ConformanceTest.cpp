@@ -3,8 +3,7 @@
 // A case may be refused, and is then skipped with the importer's reason. It may
 // never give a wrong result, and no fewer than `leastAccepted` cases must run.
 //
-// `--gtest_filter='*AsGiven/test_conv*'` picks cases. `ITC_ONNX_CASES` names
-// another folder of them.
+// `--gtest_filter='*AsGiven/test_conv*'` picks cases.
 //
 //===----------------------------------------------------------------------===//
 
@@ -104,7 +103,7 @@ private:
   }
 
   Path dataFile(const char *role, size_t index) const {
-    return folder / "test_data_set_0" / cat(role, "_", index, ".pb");
+    return folder / cat(role, "_", index, ".pb");
   }
 
   std::optional<std::string> translate() {
@@ -179,19 +178,17 @@ TEST_P(Conformance, WithFreeDimensions) {
   if (std::optional<std::string> refusal = freed.importWithFreeDimensions())
     GTEST_SKIP() << *refusal;
   // Here an extent that follows from a free one is 1, and only the constant 1 is broadcast.
-  if (GetParam().filename().string().starts_with("test_linear_attention_gated_per_head_decay"))
+  if (testing::Value(GetParam().filename().string(),
+                     testing::ContainsRegex("^test_linear_attention_(gated_per_head_decay|"
+                                            "compact_value_heads_factor_[238]|"
+                                            "state_trajectory_gated_(delta_)?length_3)")))
     EXPECT_THAT([&] { freed.check(); },
                 testing::ThrowsMessage<Error>(testing::HasSubstr("must equal")));
   else
     freed.check();
 }
 
-std::vector<Path> chosenCases() {
-  const char *folder = std::getenv("ITC_ONNX_CASES");
-  return listCases(folder ? folder : ONNX_NODE_TESTS);
-}
-
-INSTANTIATE_TEST_SUITE_P(ONNX, Conformance, testing::ValuesIn(chosenCases()),
+INSTANTIATE_TEST_SUITE_P(ONNX, Conformance, testing::ValuesIn(listCases(ONNX_NODE_TESTS)),
                          [](const auto &info) { return info.param.filename().string(); });
 
 } // namespace

@@ -27,7 +27,8 @@ TEST_F(Compiled, ScatterTakesRows) {
 }
 
 TEST_F(Compiled, GatherTakesAnAxisOfOneElement) {
-  compile({gather(input({1}), {input({n}, ElementType::I64)})});
+  Expr x = input({1});
+  compile({gather(x, {input({n}, ElementType::I64)})});
   EXPECT_THAT(run({floats({5}), integers({0, -1})})[0], ElementsAre(5, 5));
 }
 

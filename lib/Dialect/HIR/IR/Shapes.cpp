@@ -63,7 +63,7 @@ std::optional<int64_t> reshapedAxis(const Shape &from, const Shape &to, int64_t 
 
 Extents axisRange(int64_t first, int64_t last) {
   Extents axes(std::max<int64_t>(last - first, 0));
-  std::iota(axes.begin(), axes.end(), first);
+  std::ranges::iota(axes, first);
   return axes;
 }
 

@@ -167,5 +167,5 @@ std::optional<TokenFlow> TokenFlow::trace(func::FuncOp function) {
   if (layout.strides[1] != 0 || layout.strides[2] != 0 || layout.strides[3] == 0 ||
       !tracer.run(function.front()))
     return std::nullopt;
-  return std::move(tracer);
+  return tracer;
 }
