@@ -40,6 +40,8 @@ if __name__ == "__main__":
         onnx.save(case.model, folder / "model.onnx")
         inputs, outputs = case.data_sets[0]
         if case.name == MISCOUNTS:
-            outputs = onnxruntime.InferenceSession(folder / "model.onnx").run(None, {"x": inputs[0]})
+            outputs = onnxruntime.InferenceSession(folder / "model.onnx").run(
+                None, {"x": inputs[0]}
+            )
         write_tensors(folder, "input", list(inputs))
         write_tensors(folder, "output", list(outputs))
