@@ -12,7 +12,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-constexpr int MOST_AXES = 8;
+constexpr int mostAxes = 8;
 
 static void require(bool holds, const char *message) {
   if (!holds) {
@@ -23,7 +23,7 @@ static void require(bool holds, const char *message) {
 
 static void check(itc_status status) { require(status == ITC_OK, itc_last_error()); }
 
-static size_t bytes_of(const itc_tensor *tensor) {
+static size_t bytesOf(const itc_tensor *tensor) {
   static const size_t widths[] = {[ITC_BOOL] = 1,    [ITC_INT8] = 1,    [ITC_UINT8] = 1,
                                   [ITC_INT16] = 2,   [ITC_UINT16] = 2,  [ITC_INT32] = 4,
                                   [ITC_UINT32] = 4,  [ITC_INT64] = 8,   [ITC_UINT64] = 8,
@@ -35,7 +35,7 @@ static size_t bytes_of(const itc_tensor *tensor) {
 }
 
 int main(int argc, char **argv) {
-  require(argc >= 2 && argc - 2 <= MOST_AXES, "expected an artifact and the input's extents");
+  require(argc >= 2 && argc - 2 <= mostAxes, "expected an artifact and the input's extents");
   itc_model *model = nullptr;
   itc_context *context = nullptr;
   const itc_spec *specs = nullptr;
@@ -45,17 +45,17 @@ int main(int argc, char **argv) {
   check(itc_model_inputs(model, &specs, &count));
   require(count == 1, "expected a model of one input");
 
-  int64_t shape[MOST_AXES];
+  int64_t shape[mostAxes];
   itc_tensor input = {specs[0].type, (size_t)argc - 2, shape, nullptr}, output;
   for (size_t axis = 0; axis < input.rank; ++axis)
     shape[axis] = strtoll(argv[axis + 2], nullptr, 10);
-  size_t bytes = bytes_of(&input);
+  size_t bytes = bytesOf(&input);
   void *elements = malloc(bytes);
   require(elements && fread(elements, 1, bytes, stdin) == bytes, "cannot read the whole input");
   input.data = elements;
 
   check(itc_run(context, &input, 1, &output, 1));
-  bytes = bytes_of(&output);
+  bytes = bytesOf(&output);
   require(fwrite(output.data, 1, bytes, stdout) == bytes && fflush(stdout) == 0,
           "cannot write the output");
 

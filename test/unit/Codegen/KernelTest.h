@@ -121,7 +121,7 @@ protected:
   /// Every element is within `tolerance`, times one more than its size, of the expected one.
   static void expectClose(llvm::ArrayRef<Tensor> found, llvm::ArrayRef<Tensor> expected,
                           double tolerance) {
-    for (auto [number, got, want] : llvm::enumerate(found, expected)) {
+    for (const auto &[number, got, want] : llvm::enumerate(found, expected)) {
       ASSERT_EQ(got.shape(), want.shape()) << "output " << number;
       for (int64_t index = 0; index < want.size(); ++index) {
         auto value = got.at<double>(index), exact = want.at<double>(index);

@@ -21,7 +21,7 @@
 namespace itc {
 namespace {
 
-constexpr int64_t leastAccepted = 1498;
+constexpr int64_t leastAccepted = 1914;
 
 std::vector<Path> listCases(const Path &folder) {
   std::vector<Path> cases;
