@@ -5,6 +5,8 @@
 #include "itc/Runtime/Abi.h"
 #include "itc/Runtime/Executable.h"
 
+#include <exception>
+
 namespace itc {
 
 /// The services that generated code asks for. Whoever makes the call provides its memory.
