@@ -77,8 +77,8 @@ static void forEachBatch(const Tensor &matrix, const SpreadClasses &classes, int
 }
 
 static void selectVariants(std::span<uint8_t> tableIndices, std::span<const uint8_t> parities) {
-  std::ranges::transform(tableIndices, parities, tableIndices.begin(),
-                         [](uint8_t index, uint8_t parity) { return index | (parity & 1); });
+  for (size_t index = 0; index < tableIndices.size(); ++index)
+    tableIndices[index] |= parities[index] & 1;
 }
 
 /// Calls `body(values, tableIndices)` for each batch that is to be encoded.

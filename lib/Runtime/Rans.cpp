@@ -11,7 +11,7 @@ using namespace itc;
 
 static constexpr uint32_t slotBits = FrequencyTable::slotBits;
 static constexpr uint32_t slotCount = FrequencyTable::slotCount;
-static constexpr uint32_t wordBits = 16;
+static constexpr uint32_t wordBits = 16, symbolBits = 8;
 /// No state is ever lower. The encoder starts here, so the decoder ends here.
 static constexpr uint32_t leastState = 1U << wordBits;
 
@@ -50,11 +50,12 @@ void RansEncoder::finish(ByteWriter &out) {
 
 RansDecoder::RansDecoder(std::span<const FrequencyTable> tables, ByteReader &in)
     : states(in.fixed<RansStates>()), words(in.blob()), escaped(in.blob()) {
-  slots.reserve(tables.size() * slotCount);
+  slots.resize(tables.size() * slotCount);
+  Slot *next = slots.data();
   for (const FrequencyTable &table : tables)
     for (uint32_t symbol = 0; symbol < 256; ++symbol)
       for (uint32_t place = 0, count = table[symbol].count; place < count; ++place)
-        slots.push_back({symbol, place, count - 1});
+        *next++ = symbol | place << symbolBits | (count - 1) << (symbolBits + slotBits);
 }
 
 void RansDecoder::decode(std::span<uint8_t> values, std::span<const uint8_t> tableIndices) {
@@ -72,8 +73,9 @@ void RansDecoder::decode(std::span<uint8_t> values, std::span<const uint8_t> tab
   const std::byte *next = input.data();
   auto step = [&, table = slots.data()](size_t index, uint32_t &state) {
     Slot slot = table[tableIndices[index] * slotCount + state % slotCount];
-    values[index] = slot.symbol;
-    state = (slot.lastPlace + 1U) * (state >> slotBits) + slot.place;
+    values[index] = static_cast<uint8_t>(slot);
+    uint32_t count = (slot >> (symbolBits + slotBits)) + 1;
+    state = count * (state >> slotBits) + (slot >> symbolBits) % slotCount;
     uint16_t word = 0;
     std::memcpy(&word, next, sizeof word);
     // All ones if the state is too low. Compilers turn a comparison into a branch.

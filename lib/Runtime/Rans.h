@@ -44,13 +44,9 @@ public:
   void finish() const;
 
 private:
-  /// What a state's low bits say, in one load.
-  struct Slot {
-    uint32_t symbol : 8;
-    /// Among the symbol's slots: the place of this one, and that of the last.
-    uint32_t place : FrequencyTable::slotBits;
-    uint32_t lastPlace : FrequencyTable::slotBits;
-  };
+  /// What a state's low bits say, in one load. From its low end: the symbol and, among the symbol's
+  /// slots, the place of this one and that of the last.
+  using Slot = uint32_t;
 
   void restoreEscaped(std::span<uint8_t> values);
 

@@ -21,14 +21,18 @@ bool TrellisColumns::admits(std::span<const int8_t> integers) const {
 }
 
 void TrellisColumns::halve(std::span<int8_t> row) {
-  std::ranges::transform(states, row, states.begin(), trellis::nextState);
+  std::transform(states.begin(), states.end(), row.begin(), states.begin(), trellis::nextState);
   for (int8_t &integer : row)
     integer >>= 1;
 }
 
 void TrellisColumns::restore(std::span<int8_t> row) {
-  std::ranges::transform(row, states, row.begin(), [](int8_t half, uint8_t state) {
-    return static_cast<int8_t>(2 * half + (state & 1));
-  });
-  std::ranges::transform(states, row, states.begin(), trellis::nextState);
+  // GCC vectorizes one count over local spans, but not `ranges::transform` over two ranges.
+  std::span<uint8_t> columns = states;
+  for (size_t column = 0; column < row.size(); ++column) {
+    uint8_t state = columns[column];
+    auto integer = static_cast<int8_t>(2 * row[column] + (state & 1));
+    row[column] = integer;
+    columns[column] = trellis::nextState(state, integer);
+  }
 }
