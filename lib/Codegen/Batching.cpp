@@ -111,8 +111,9 @@ bool Independence::holds(func::FuncOp function) const {
 }
 
 std::optional<int64_t> codegen::choosePartElements(ImageBuilder &image, func::FuncOp function) {
-  // Each part reads all weights, and should multiply by each byte of them so often. A part of a
-  // small model should also have a tensor of so many bytes, to be worth a call.
+  // Each part reads all weights, and should multiply by each so often: a float has more bytes to
+  // fetch, but takes as much longer to multiply. A part of a small model should also have a tensor
+  // of so many bytes, to be worth a call.
   constexpr double usesOfWeight = 128, leastBytes = 256 << 10;
   if (function.getNumArguments() == 0 || function.getNumResults() == 0)
     return std::nullopt;
@@ -121,17 +122,17 @@ std::optional<int64_t> codegen::choosePartElements(ImageBuilder &image, func::Fu
     return std::nullopt;
 
   auto estimate = [](const Dim &size) { return static_cast<double>(size.estimate(/*size=*/128)); };
-  double work = 1, weightBytes = 0, largest = 1;
+  double work = 1, weights = 0, largest = 1;
   for (Operation &op : function.front()) {
     if (auto layer = dyn_cast<LayerOpInterface>(op)) {
       WeightOp weight = image.weightOf(layer);
       work += estimate(multiplicationsOf(&op, [&](LayerOpInterface) { return weight; }));
-      weightBytes += estimate(weight.getSize() * byteWidth(weight.getType().getHostType()));
+      weights += estimate(weight.getSize());
     } else if (isa<MapOp>(op)) {
       for (Value result : op.getResults())
         largest = std::max(largest, estimate(byteSizeOf(result)));
     }
   }
-  double share = std::max(usesOfWeight * weightBytes / work, leastBytes / largest);
+  double share = std::max(usesOfWeight * weights / work, leastBytes / largest);
   return std::llround(std::clamp(share * estimate(product(first)), 1.0, 0x1p48));
 }
