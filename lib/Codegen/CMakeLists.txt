@@ -20,6 +20,8 @@ itc_library(ITCCodegen MLIR
   Kernels/Panels.cpp
   Kernels/Polynomials.cpp
   Kernels/Pool.cpp
+  Kernels/RowBlock.cpp
+  Kernels/Runs.cpp
   Kernels/Scan.cpp
   Kernels/Scatter.cpp
   Kernels/Sort.cpp

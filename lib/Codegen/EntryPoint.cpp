@@ -100,9 +100,10 @@ void EntryPointEmitter::allocate() {
     for (const Step &step : schedule.getSteps(*block)) {
       if (isa<CheckIndicesOp, TapOp, hir::BindSizeOp, hir::IfOp, hir::WhileOp>(step.op))
         continue;
-      const Launch &kernel = kernels[step.op] = generateKernel(image, schedule, step);
-      scratchBytes = itc::max(scratchBytes, kernel.scratchBytes);
-      mostArguments = std::max<int64_t>(mostArguments, std::ssize(kernel.arguments));
+      for (const Launch &kernel : kernels[step.op] = generateLaunches(image, schedule, step)) {
+        scratchBytes = itc::max(scratchBytes, kernel.scratchBytes);
+        mostArguments = std::max<int64_t>(mostArguments, std::ssize(kernel.arguments));
+      }
     }
   });
   arguments = stack(getI64Type(), mostArguments);
@@ -177,7 +178,10 @@ void EntryPointEmitter::emitBlock(Block &block) {
           callRuntime(offsetof(abi::Call, tap), {index(tap.getId()), addressOf(tap).address,
                                                  index(tap.getType().getRank()), storeShape(tap)});
         })
-        .Default([&](Operation *op) { launch(kernels[op]); });
+        .Default([&](Operation *op) {
+          for (const Launch &kernel : kernels[op])
+            when(size(kernel.margin) > 0, [&] { launch(kernel); });
+        });
   for (hir::BindSizeOp op : block.getOps<hir::BindSizeOp>())
     boundSizes.forget(op);
 }

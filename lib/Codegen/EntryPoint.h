@@ -60,7 +60,7 @@ private:
   Schedule schedule;
   BoundSizes boundSizes;
   std::vector<std::string> dimensions;
-  llvm::DenseMap<mlir::Operation *, Launch> kernels;
+  llvm::DenseMap<mlir::Operation *, llvm::SmallVector<Launch, 1>> kernels;
   llvm::DenseSet<mlir::Operation *> checked;
   llvm::DenseMap<mlir::Value, mlir::Value> addresses;
   mlir::Value scratch;

@@ -71,10 +71,13 @@ static llvm::StringSet<> findStems(ModuleOp module) {
 
 Planner::Planner(ModuleOp module, const Request &request, const Judge &judge) {
   llvm::StringMap<int> pinned = resolvePins(module, request);
-  llvm::StringSet<> depthwise, stems = findStems(module);
+  llvm::StringSet<> depthwise, winograd, stems = findStems(module);
+  SymbolTable symbols(module);
   module.walk([&](ConvOp op) {
     if (op.isDepthwise())
       depthwise.insert(op.getWeight());
+    if (op.hasWinogradShape(symbols.lookup<WeightOp>(op.getWeight()).getExtents()))
+      winograd.insert(op.getWeight());
   });
   for (WeightOp weight : floatWeights(module)) {
     LayerFacts &facts = layers.emplace_back(factsOf(weight));
@@ -82,6 +85,7 @@ Planner::Planner(ModuleOp module, const Request &request, const Judge &judge) {
     constexpr double leastRowsForWords = 4;
     facts.gainsFromWords =
         !depthwise.contains(weight.getName()) && facts.work >= leastRowsForWords * facts.size;
+    facts.gainsFromRuns = facts.gainsFromWords && !winograd.contains(weight.getName());
     facts.needsHeadroom =
         request.bits == 0 && !request.hasSizeBudget() && stems.contains(weight.getName());
     if (int bits = pinned.lookup(weight.getName()); bits != 0 || request.bits != 0)

@@ -105,7 +105,9 @@ Json Contender::profile(const Path &input, const Peaks &peaks) {
   auto count = static_cast<double>(calls.size());
   for (const auto &[name, totals] : kernels) {
     const std::string &text = executable->program().messages.at(name);
-    double peak = text.starts_with("int8") ? peaks.integer : peaks.floats;
+    double peak = text.starts_with("int8")    ? peaks.integer
+                  : text.starts_with("int16") ? peaks.integer / 2
+                                              : peaks.floats;
     list.push_back({{"kernel", text},
                     {"launches", totals.launches / count},
                     {"ms", 1e3 * totals.seconds / count},

@@ -40,7 +40,8 @@ static std::map<std::string, double> profile(const Executable &model, const Data
 /// A kernel of layers is named by its type, its kind and then the layers, with " + " between them.
 static std::vector<Json *> layersOfKernel(llvm::StringRef kernel,
                                           const std::map<std::string, Json *> &layers) {
-  if (!kernel.consume_front("int8 ") && !kernel.consume_front("float "))
+  if (!kernel.consume_front("int8 ") && !kernel.consume_front("int16 ") &&
+      !kernel.consume_front("float "))
     return {};
   llvm::StringRef names = kernel.split(' ').second;
   if (auto only = layers.find(names.str()); only != layers.end())

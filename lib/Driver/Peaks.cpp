@@ -43,8 +43,7 @@ static double bestRate(ThreadPool &pool, int64_t work, const std::function<void(
 Peaks itc::measurePeaks(const std::string &target, int threads) {
   void (*floats)() = ITC_LOOP("vfmadd231ps %%ymm14, %%ymm15, %%ymm\\n");
   void (*integer)() = ITC_LOOP("vpmaddubsw %%ymm14, %%ymm15, %%ymm12\n"
-                               "vpmaddwd %%ymm12, %%ymm15, %%ymm13\n"
-                               "vpaddd %%ymm13, %%ymm\\n, %%ymm\\n");
+                               "vpaddw %%ymm12, %%ymm\\n, %%ymm\\n");
   int64_t lanes = 8;
   if (target == "avx-vnni")
     integer = ITC_LOOP("%{vex%} vpdpbusd %%ymm14, %%ymm15, %%ymm\\n");

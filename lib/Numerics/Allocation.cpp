@@ -4,6 +4,7 @@
 
 #include "itc/Numerics/Basics.h"
 #include "itc/Support/Error.h"
+#include "itc/Support/Trellis.h"
 
 #include <numeric>
 #include <tuple>
@@ -85,6 +86,11 @@ static std::vector<Precision> candidatesOf(const LayerFacts &layer, double level
   return candidates;
 }
 
+/// The error, and what the bits could save elsewhere: at the optimum each saves the same.
+static double costOf(const LayerFacts &layer, const Precision &choice, double level) {
+  return choice.error + 2 * std::numbers::ln2 * level * layer.size * choice.storedBits;
+}
+
 namespace {
 /// A faster precision for a layer, and what it costs beside the most accurate one.
 struct Shortcut {
@@ -99,9 +105,44 @@ struct Shortcut {
 /// The time of a multiplication on floats and on 16-bit activations, against that on bytes.
 static constexpr double floatTime = 4, wordTime = 2.3;
 
+/// The time of a multiplication on bytes, by the mean magnitude of its weights. With AVX2 it rises
+/// with that until runs are too short to pay, at one and a half times its least. That holds on
+/// perhaps half of the processors that a model meets.
+static double byteTime(double magnitude) { return (1 + std::min(1 + magnitude / 65, 1.5)) / 2.25; }
+
+/// Adds the widths under 8 bits as further steps from `bytes`, the layer's shortcut to bytes.
+static void addNarrowWidths(std::vector<Shortcut> &shortcuts, const LayerFacts &layer,
+                            const Shortcut &bytes, double level) {
+  if (!layer.gainsFromRuns || !bytes.precision.step)
+    return;
+  auto magnitudeOf = [](const Precision &choice) { return 0.2 * std::exp2(choice.storedBits); };
+  // Only 8 bits go on the trellis, which saves a sixth of a bit, but needs larger integers.
+  double step = std::max(*bytes.precision.step, layer.finestStep);
+  bool isOnTrellis =
+      layer.size >= trellis::leastWeights && step * trellis::stepRatio >= layer.finestStep;
+  double time = byteTime(magnitudeOf(bytes.precision) / (isOnTrellis ? trellis::stepRatio : 1));
+  Shortcut last = bytes;
+  for (int bits : {7, 6}) {
+    Precision narrow =
+        integers(layer, bits, std::max(step, std::ldexp(layer.finestStep, 8 - bits)),
+                 "narrowed, since its products are many and smaller weights are faster");
+    narrow.step = step;
+    narrow.activationBits = 8;
+    narrow.error += layer.activationError.value_or(0);
+    double saved = time - byteTime(magnitudeOf(narrow));
+    narrow.storedBits += isOnTrellis ? 1.0 / 6 : 0;
+    double cost = bytes.cost + costOf(layer, narrow, level) - costOf(layer, bytes.precision, level);
+    if (!(saved > 0))
+      continue;
+    double price = std::max(last.price, (cost - last.cost) / (saved * layer.work));
+    last = shortcuts.emplace_back(bytes.layer, std::move(narrow), cost, price);
+    time -= saved;
+  }
+}
+
 /// `integer` is the layer's precision with integer weights, which costs `weightCost` by itself.
 static void addShortcuts(std::vector<Shortcut> &shortcuts, size_t index, const LayerFacts &layer,
-                         Precision integer, double weightCost) {
+                         Precision integer, double weightCost, double level) {
   if (integer.bits > 8 || layer.work <= 0 || !std::isfinite(layer.activationError.value_or(NAN)))
     return;
   double rounding = layer.activationError.value_or(0);
@@ -116,23 +157,29 @@ static void addShortcuts(std::vector<Shortcut> &shortcuts, size_t index, const L
     bytePrice = (weightCost + rounding) / (floatTime - 1);
   integer.activationBits = 8;
   integer.error += rounding;
-  shortcuts.push_back({index, integer, weightCost + rounding, bytePrice / layer.work});
+  Shortcut bytes{index, integer, weightCost + rounding, bytePrice / layer.work};
+  shortcuts.push_back(bytes);
+  addNarrowWidths(shortcuts, layer, bytes, level);
 }
 
 /// Takes the shortcuts that save the most time for their cost, until `allowance` is spent.
 static void takeShortcuts(Plan &plan, std::vector<Shortcut> shortcuts, double allowance) {
   std::ranges::sort(shortcuts, {}, [](const Shortcut &shortcut) {
-    return std::tuple(shortcut.price, shortcut.layer, shortcut.precision.activationBits);
+    return std::tuple(shortcut.price, shortcut.layer, shortcut.precision.activationBits,
+                      -shortcut.precision.bits);
   });
   std::vector<double> spent(plan.layers.size());
+  std::vector<uint8_t> triedBytes(plan.layers.size());
   for (const auto &[layer, faster, cost, price] : shortcuts) {
     Precision &precision = plan.layers[layer];
-    if (faster.activationBits >= precision.activationBits)
+    if (std::pair(faster.activationBits, faster.bits) >=
+        std::pair(precision.activationBits, precision.bits))
       continue;
+    bool isFirst = faster.activationBits == 8 && !std::exchange(triedBytes[layer], 1);
     if (cost - spent[layer] < allowance) {
       allowance -= cost - std::exchange(spent[layer], cost);
       precision = faster;
-    } else if (precision.bits <= 8 && faster.activationBits == 8) {
+    } else if (precision.bits <= 8 && isFirst) {
       precision.reason += "; 8-bit activations would add too much error";
     }
   }
@@ -144,18 +191,15 @@ Plan itc::planAtLevel(std::span<const LayerFacts> layers, double level,
   Plan plan;
   double allowance = 0, bits = 0, weights = 0;
   for (const LayerFacts &layer : layers) {
-    // At the optimum, one more bit for a weight saves this much error.
-    auto costOf = [&](const Precision &choice) {
-      return choice.error + 2 * std::numbers::ln2 * level * layer.size * choice.storedBits;
-    };
+    auto cost = [&](const Precision &choice) { return costOf(layer, choice, level); };
     std::vector<Precision> candidates = candidatesOf(layer, level, policy);
-    const Precision &best = plan.layers.emplace_back(std::ranges::min(candidates, {}, costOf));
+    const Precision &best = plan.layers.emplace_back(std::ranges::min(candidates, {}, cost));
     allowance += best.error;
     bits += layer.size * best.storedBits;
     weights += layer.size;
     if (policy.speedShare > 0)
       addShortcuts(shortcuts, plan.layers.size() - 1, layer, candidates.front(),
-                   costOf(candidates.front()) - costOf(best));
+                   cost(candidates.front()) - cost(best), level);
   }
   allowance *=
       policy.paysInBytes ? std::exp2(2 * speedBytes * bits / weights) - 1 : policy.speedShare;

@@ -2,6 +2,8 @@
 
 #include "itc/Numerics/Rounding.h"
 
+#include "itc/Support/Trellis.h"
+
 #include <Eigen/Core>
 
 using namespace itc;
@@ -101,17 +103,14 @@ static bool isPeaked(std::span<const float> row, float step) {
 
 std::vector<uint8_t> itc::chooseTrellisRows(const WeightMatrix &weights, const StepShape &shape,
                                             Floats &steps, IntegerRange range, ThreadPool &pool) {
-  // A smaller layer does not repay the coder's second set of tables.
-  constexpr int64_t leastWeights = 16384, leastColumns = 16;
-  // Integers are two steps apart, and the error is 0.79 of what that spacing would give.
-  constexpr float equalError = 0.5625;
+  constexpr int64_t leastColumns = 16;
   std::vector<uint8_t> chosen(weights.rows);
-  if (std::ssize(weights.values) < leastWeights || weights.columns() < leastColumns ||
+  if (std::ssize(weights.values) < trellis::leastWeights || weights.columns() < leastColumns ||
       std::ssize(shape.gains) != weights.columns())
     return chosen;
   pool.forEach(weights.rows, [&](int64_t row) {
     Floats values = balancedRow(weights, shape, row);
-    float step = roundUpToBits(steps[row] * equalError, layerStepBits);
+    float step = roundUpToBits(steps[row] * trellis::stepRatio, layerStepBits);
     if (peakOf(values, range.pairRun) <= fullScale * step && !isPeaked(values, steps[row])) {
       chosen[row] = 1;
       steps[row] = step;

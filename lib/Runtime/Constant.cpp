@@ -1,7 +1,10 @@
 //===- Constant.cpp - The stored form of a constant -----------------------===//
 
 #include "Coders.h"
+#include "itc/Runtime/Abi.h"
 #include "itc/Runtime/Artifact.h"
+#include "itc/Support/Limits.h"
+#include "itc/Support/System.h"
 
 using namespace itc;
 
@@ -39,6 +42,16 @@ Bytes itc::encodeConstant(const Tensor &constant) {
   return std::ranges::min({integers, encodeAs(Coding::Planes, constant)}, {}, &Bytes::size);
 }
 
+/// Most constants are dropped once they are laid out. The heap would keep a large one's pages.
+static Tensor allocateConstant(ElementType type, Extents shape) {
+  constexpr int64_t leastMapped = 1 << 20;
+  int64_t bytes = elementCount(shape) * byteWidth(type);
+  if (bytes < leastMapped || bytes > limits::tensorBytes)
+    return Tensor::uninitialized(type, std::move(shape));
+  sys::Mapping pages = sys::allocate(bytes + abi::bufferAlignment);
+  return {type, std::move(shape), pages.data.get(), pages.data};
+}
+
 Tensor itc::decodeConstant(ByteSpan coded) {
   // Neither coding comes near this, so a false shape cannot exhaust the memory.
   constexpr int64_t mostElementsPerByte = 1 << 16;
@@ -48,7 +61,7 @@ Tensor itc::decodeConstant(ByteSpan coded) {
   expectIntact(elementCount(shape) / mostElementsPerByte <= std::ssize(coded),
                "a constant has an impossible size");
 
-  Tensor constant = Tensor::uninitialized(type, std::move(shape));
+  Tensor constant = allocateConstant(type, std::move(shape));
   if (in.choice(isLayer(constant) ? Coding::Integers : Coding::Planes) == Coding::Integers)
     decodeIntegers(in, asMatrix(constant));
   else

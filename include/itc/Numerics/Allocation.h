@@ -28,6 +28,8 @@ struct LayerFacts {
   double work = 0;
   /// Whether two passes over bytes are faster than one over floats, as they are in a tile.
   bool gainsFromWords = true;
+  /// Whether smaller integers are faster, as they are in AVX2's tile of several rows.
+  bool gainsFromRuns = false;
   /// Whether inputs must have room to outgrow their calibrated range, which bytes cannot spare.
   bool needsHeadroom = false;
   std::optional<int> pinnedBits;

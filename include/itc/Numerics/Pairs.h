@@ -2,6 +2,9 @@
 
 #pragma once
 
+#include "itc/Support/Tensor.h"
+
+#include <algorithm>
 #include <cstdint>
 #include <cstdlib>
 #include <span>
@@ -22,6 +25,23 @@ inline bool pairsFit(std::span<const int8_t> weights, int64_t runLength) {
     for (int64_t at = 0; at + 1 < runLength; at += 2)
       fit &= std::abs(weights[run + at] + weights[run + at + 1]) <= pairLimit;
   return fit;
+}
+
+/// The largest magnitude that a row of `weights` can give, on inputs from 0 to `highest` less
+/// their zero point.
+inline int64_t largestSum(const Tensor &weights, int64_t zeroPoint, int64_t highest) {
+  std::span<const int8_t> values = weights.values<int8_t>();
+  int64_t largest = 0, top = highest - zeroPoint;
+  for (size_t first = 0, depth = values.size() / weights.shape()[0]; first < values.size();
+       first += depth) {
+    int64_t above = 0, below = 0;
+    for (int8_t value : values.subspan(first, depth)) {
+      above += std::max<int>(value, 0);
+      below -= std::min<int>(value, 0);
+    }
+    largest = std::max({largest, above * top + below * zeroPoint, below * top + above * zeroPoint});
+  }
+  return largest;
 }
 
 } // namespace itc

@@ -21,4 +21,11 @@ constexpr uint8_t nextState(uint8_t state, int8_t integer) {
   return static_cast<uint8_t>(state >> 1 ^ (state & 1) * 5 ^ (integer & 2));
 }
 
+/// A smaller layer does not repay the coder's second set of tables.
+inline constexpr int64_t leastWeights = 16384;
+
+/// The step that gives the same error as a plain step of 1. Integers are two steps apart, and the
+/// error is 0.79 of what that spacing would give.
+inline constexpr float stepRatio = 0.5625;
+
 } // namespace itc::trellis

@@ -1,6 +1,6 @@
 //===- Contraction.cpp - Matrix products and convolutions -----------------===//
 //
-// A task multiplies a block of rows by one panel. The block stays in the second-level
+// A task multiplies a block of rows by a few panels. The block stays in the second-level
 // cache while the panels pass by, and the tiles of one panel fetch the next.
 //
 //===----------------------------------------------------------------------===//
@@ -13,32 +13,53 @@ using namespace itc;
 using namespace itc::codegen;
 using namespace itc::mir;
 
+static constexpr int64_t mostBlockRows = 44 * tileRows;
+
 /// Rows in a block: few enough for the cache, and for each thread to have several tasks.
 static Dim chooseBlockRows(const Target &target, const Dim &rows, int64_t rowBytes,
                            const Dim &panels) {
   int64_t most = std::clamp<int64_t>(blockBytes(target) / std::max<int64_t>(rowBytes, 1),
-                                     8 * tileRows, 44 * tileRows);
+                                     8 * tileRows, mostBlockRows);
   Dim forThreads = itc::min(ceilDiv(threadCount() * 4, panels), floorDiv(rows, 4 * tileRows));
   Dim blocks = itc::max(itc::max(ceilDiv(rows, most), forThreads), 1);
   return itc::max(ceilDiv(rows, blocks * tileRows), 1) * tileRows;
 }
 
-/// Runs the epilogue on a tile's `rows` rows of sums, which `sumsOf` loads for a piece by its
-/// number.
-static void finishTile(KernelEmitter &emit, const Step &step, Expr firstRow, Expr rows,
-                       Expr firstColumn, ArrayRef<Piece> pieces,
-                       function_ref<ExprList(Expr row, size_t piece)> sumsOf) {
-  auto epilogues = llvm::map_to_vector(pieces, [&](const Piece &piece) {
-    return Epilogue(emit, step, firstColumn + piece.offset, piece.lanes);
-  });
-  int64_t last = typeOf(step.op->getResult(0)).getRank() - 1;
-  emit.loop(0, rows, 1, [&](Expr row) {
-    for (auto [piece, epilogue] : llvm::enumerate(epilogues))
-      epilogue.finish({{axisRange(0, last), firstRow + row}}, sumsOf(row, piece));
-  });
+/// Panels in a task: enough to repay its setting up, as long as each thread has several tasks.
+static Dim chooseTaskPanels(int64_t panels, const Dim &blocks, const Dim &tileSteps) {
+  constexpr int64_t enoughTileSteps = 4096;
+  return itc::min(ceilDiv(enoughTileSteps, itc::max(tileSteps, 1)),
+                  ceilDiv(panels, ceilDiv(threadCount() * 4, itc::max(blocks, 1))));
 }
 
 namespace {
+/// The epilogue on each piece of a panel.
+class PanelEpilogue {
+public:
+  PanelEpilogue(KernelEmitter &emit, const Step &step, Expr column, ArrayRef<Piece> pieces,
+                RowBlock *block = nullptr)
+      : emit(emit), rowAxes(axisRange(0, typeOf(step.op->getResult(0)).getRank() - 1)),
+        block(block) {
+    for (const Piece &piece : pieces)
+      epilogues.emplace_back(emit, step, column + piece.offset, piece.lanes);
+  }
+
+  /// Takes a tile's rows of sums, which `sumsOf` loads for a piece by its number.
+  void finish(Expr firstRow, Expr rows,
+              function_ref<ExprList(Expr row, size_t piece)> sumsOf) const {
+    emit.loop(0, rows, 1, [&](Expr row) {
+      for (auto [piece, epilogue] : llvm::enumerate(epilogues))
+        epilogue.finish({{rowAxes, firstRow + row, block}}, sumsOf(row, piece));
+    });
+  }
+
+private:
+  KernelEmitter &emit;
+  SmallVector<int64_t> rowAxes;
+  RowBlock *block;
+  std::vector<Epilogue> epilogues;
+};
+
 /// Where a layer's inputs lie.
 struct Operand {
   /// The first input of each row of the result.
@@ -57,9 +78,10 @@ public:
 
   /// The bytes of input that a row adds to those of its neighbour.
   int64_t rowBytes() { return groupChannels * byteWidth(typeOf(layer.getInput()).getHostType()); }
-  /// Sets up for so many tiles on one panel.
-  void start(Expr group, Expr panel, Expr tiles);
-  void multiply(Expr tile, Expr firstRow, Expr rows);
+  /// Sets up for a block of so many tiles, and then for one panel after another.
+  void startTask(RowBlock &block, Expr group, Expr tiles);
+  void startPanel(Expr number);
+  void multiply(Expr tile, Expr rows);
   /// What the zero point adds to each sum of a piece.
   Expr excessOf(const Piece &piece) const;
   Expr sumsOf(Expr row, const Piece &piece) const {
@@ -73,7 +95,7 @@ private:
   Operand operand;
   int64_t groupChannels;
   TileCall call;
-  Pointer nextPanel;
+  Pointer allPanels, nextPanel, rowOffsets;
 
 public:
   const PanelLayout layout;
@@ -111,39 +133,39 @@ Product::Product(KernelEmitter &emit, LayerOpInterface layer)
     : emit(emit), layer(layer), weight(emit.image.weightOf(layer)),
       operand(operandOf(layer, emit.layoutOf(layer.getInput()), weight.getExtents())),
       groupChannels(weight.getExtents().back()),
-      layout(emit.target, weight, typeOf(layer.getInput()).getHostType() == ElementType::U8,
-             operand.groups, operand.depth) {}
+      layout(emit.target, weight, typeOf(layer.getInput()).getHostType(),
+             product(operand.rows.sizes), operand.groups, operand.depth) {}
 
-void Product::start(Expr group, Expr panel, Expr tiles) {
-  Expr number = group * layout.panelsPerGroup() + panel;
-  Pointer allPanels = residentPanels(emit, weight, layout);
+void Product::startTask(RowBlock &block, Expr group, Expr tiles) {
+  allPanels = residentPanels(emit, weight, layout);
+  rowOffsets = block.tableFor(operand.rows.strides);
   call = {.input = emit.buffer(layer.getInput()).data + group * groupChannels,
-          .rowOffsets = emit.stack(emit.getI64Type(), tileRows),
           .tapOffsets = emit.stack(emit.getI64Type(), layout.taps),
           .taps = layout.taps,
           .steps = layout.steps(),
-          .panel = allPanels + number * layout.panelBytes(),
           .panelStride = layout.stepBytes(),
           .sums = emit.stack(layout.tile.integer ? Type(emit.getI32Type()) : emit.getF32Type(),
                              tileRows * layout.width),
           .sumStride = layout.width,
           // Each tile fetches its share of the next panel.
           .upcomingStride = shareOfPrefetch(emit, layout.tile, tiles)};
-  nextPanel = allPanels + emit.divide(number + 1, layout.groups * layout.panelsPerGroup()).second *
-                              layout.panelBytes();
   emit.loop(0, layout.taps, 1, [&](Expr tap) {
     emit.store(emit.offsetOf(operand.taps, axisRange(0, operand.taps.rank()), tap),
                call.tapOffsets + tap);
   });
 }
 
-void Product::multiply(Expr tile, Expr firstRow, Expr rows) {
+void Product::startPanel(Expr number) {
+  call.panel = allPanels + number * layout.panelBytes();
+  call.runs = call.panel + layout.runsOffset();
+  nextPanel = allPanels + emit.divide(number + 1, layout.groups * layout.panelsPerGroup()).second *
+                              layout.panelBytes();
+}
+
+void Product::multiply(Expr tile, Expr rows) {
   call.rows = rows;
+  call.rowOffsets = rowOffsets + tile * tileRows;
   call.upcoming = nextPanel + tile * call.upcomingStride * (layout.taps * layout.steps());
-  emit.loop(0, tileRows, 1, [&](Expr row) {
-    emit.store(emit.offsetOf(operand.rows, axisRange(0, operand.rows.rank()), firstRow + row),
-               call.rowOffsets + row);
-  });
   callTile(emit, layout.tile, call);
 }
 
@@ -152,43 +174,60 @@ Expr Product::excessOf(const Piece &piece) const {
     return 0;
   Pointer totals = (call.panel + layout.sumsOffset()).as(emit.getI32Type());
   return emit.load(totals + piece.offset, {piece.lanes.width}) *
-         (operand.zeroPoint - inputShift(emit.target));
+         (operand.zeroPoint -
+          (layout.tile.weights == ElementType::I8 ? inputShift(emit.target) : 0));
 }
 
 void codegen::emitLayers(KernelEmitter &emit, const Step &step) {
   std::vector<Product> products;
-  int64_t rowBytes = 0;
-  for (Operation *op : step.getOps())
-    rowBytes += products.emplace_back(emit, cast<LayerOpInterface>(op)).rowBytes();
+  int64_t rowBytes = 0, steps = 0;
+  for (Operation *op : step.getOps()) {
+    Product &each = products.emplace_back(emit, cast<LayerOpInterface>(op));
+    rowBytes += each.rowBytes();
+    steps += each.layout.taps * each.layout.steps();
+  }
   const PanelLayout &layout = products.front().layout;
-  Dim rows = product(ArrayRef(shapeOf(step.op->getResult(0))).drop_back());
-  Dim blockRows =
-      chooseBlockRows(emit.target, rows, rowBytes, layout.groups * layout.panelsPerGroup());
+  int64_t panels = layout.panelsPerGroup();
+  ArrayRef<Dim> rowSizes = ArrayRef(shapeOf(step.op->getResult(0))).drop_back();
+  Dim rows = product(rowSizes);
+  Dim blockRows = chooseBlockRows(emit.target, rows, rowBytes, layout.groups * panels);
+  Dim blocks = ceilDiv(rows, blockRows);
+  Dim taskPanels =
+      chooseTaskPanels(panels, blocks * layout.groups, floorDiv(blockRows, tileRows) * steps);
 
-  ExprList task = emit.tasks({ceilDiv(rows, blockRows), layout.groups, layout.panelsPerGroup()});
-  Expr begin = task[0] * emit.size(blockRows);
-  Expr end = min(begin + emit.size(blockRows), emit.size(rows));
-  Expr column = task[2] * layout.width, tiles = (end - begin + (tileRows - 1)) / tileRows;
+  ExprList task = emit.tasks({blocks, layout.groups, ceilDiv(panels, taskPanels)});
+  Expr begin = task[0] * emit.size(blockRows), group = task[1];
+  Expr count = min(emit.size(blockRows), emit.size(rows) - begin);
+  Expr tiles = (count + (tileRows - 1)) / tileRows;
+  RowBlock block(emit, rowSizes, begin, count, mostBlockRows);
   for (Product &each : products)
-    each.start(task[1], task[2], tiles);
+    each.startTask(block, group, tiles);
 
-  emit.loop(0, tiles, 1, [&](Expr tile) {
-    Expr first = begin + tile * tileRows, count = min(end - first, tileRows);
-    for (Product &each : products)
-      each.multiply(tile, first, count);
-    withPiecesOfPanel(emit, column, layout.columns, layout.width, [&](ArrayRef<Piece> pieces) {
-      auto excesses = llvm::map_to_vector(pieces, [&](const Piece &piece) {
-        return llvm::map_to_vector(products,
-                                   [&](const Product &each) { return each.excessOf(piece); });
-      });
-      finishTile(emit, step, first, count, task[1] * layout.columns + column, pieces,
-                 [&](Expr row, size_t piece) {
-                   ExprList sums;
-                   for (auto [each, excess] : llvm::zip(products, excesses[piece]))
-                     sums.push_back(emit.toFloat(each.sumsOf(row, pieces[piece]) - excess));
-                   return sums;
-                 });
+  auto multiplyBlock = [&](Expr column, ArrayRef<Piece> pieces) {
+    PanelEpilogue epilogue(emit, step, group * layout.columns + column, pieces, &block);
+    auto excesses = llvm::map_to_vector(pieces, [&](const Piece &piece) {
+      return llvm::map_to_vector(products,
+                                 [&](const Product &each) { return each.excessOf(piece); });
     });
+    emit.loop(0, tiles, 1, [&](Expr tile) {
+      Expr inTile = min(count - tile * tileRows, tileRows);
+      for (Product &each : products)
+        each.multiply(tile, inTile);
+      epilogue.finish(begin + tile * tileRows, inTile, [&](Expr row, size_t piece) {
+        ExprList sums;
+        for (auto [each, excess] : llvm::zip(products, excesses[piece]))
+          sums.push_back(emit.toFloat(each.sumsOf(row, pieces[piece]) - excess));
+        return sums;
+      });
+    });
+  };
+  Expr firstPanel = task[2] * emit.size(taskPanels);
+  emit.loop(firstPanel, min(firstPanel + emit.size(taskPanels), panels), 1, [&](Expr panel) {
+    for (Product &each : products)
+      each.startPanel(group * panels + panel);
+    Expr column = panel * layout.width;
+    withPiecesOfPanel(emit, column, layout.columns, layout.width,
+                      [&](ArrayRef<Piece> pieces) { multiplyBlock(column, pieces); });
   });
 }
 
@@ -228,11 +267,11 @@ void codegen::emitBatchMatMul(KernelEmitter &emit, const Step &step) {
                       emit.size(lhs.layout.strides[rowAxis])},
                      emit.size(depth), {panel, width}, {sums, width});
     withPiecesOfPanel(emit, column, columns, width, [&](ArrayRef<Piece> pieces) {
-      finishTile(emit, step, task[0] * emit.size(rows) + first, count, column, pieces,
-                 [&](Expr row, size_t piece) {
-                   auto [offset, lanes] = pieces[piece];
-                   return ExprList{emit.load(sums + (row * width + offset), {lanes.width})};
-                 });
+      PanelEpilogue(emit, step, column, pieces)
+          .finish(task[0] * emit.size(rows) + first, count, [&](Expr row, size_t piece) {
+            auto [offset, lanes] = pieces[piece];
+            return ExprList{emit.load(sums + (row * width + offset), {lanes.width})};
+          });
     });
   });
 }

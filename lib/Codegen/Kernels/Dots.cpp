@@ -44,7 +44,7 @@ Expr codegen::dotBytePairs(Emitter &emit, Expr inputs, Expr weights) {
 Expr codegen::dotWordPairs(Emitter &emit, Expr sums, Expr lhs, Expr rhs) {
   lhs = emit.reinterpret(lhs, 16);
   rhs = emit.reinterpret(rhs, 16);
-  if (emit.target.emulated)
+  if (emit.target.emulated || emit.target.dot == DotKind::SignedQuads)
     return sums + emulatePairs(emit, lhs, rhs, /*inputsAreSigned=*/true);
   if (emit.target.dot == DotKind::Quads)
     return emit.intrinsic(cat("llvm.x86.avx512.vpdpwssd.", 32 * emit.target.lanes), 32,

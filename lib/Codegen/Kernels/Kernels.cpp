@@ -70,7 +70,7 @@ Dim codegen::multiplicationsOf(Operation *op, function_ref<WeightOp(LayerOpInter
   return keys * (results + product(shapeOf(op->getOperand(0))));
 }
 
-static void describe(Launch &launch, ImageBuilder &image, const Step &step) {
+static void describe(Launch &launch, ImageBuilder &image, const Step &step, bool isWinograd) {
   Operation *op = step.op;
   launch.name = op->getName().stripDialect();
   for (const Launch::Argument &argument : launch.arguments)
@@ -94,11 +94,12 @@ static void describe(Launch &launch, ImageBuilder &image, const Step &step) {
   if (auto layer = dyn_cast<LayerOpInterface>(op)) {
     auto conv = dyn_cast<ConvOp>(op);
     bool isDepthwise = conv && conv.isDepthwise();
-    bool isInteger = isDepthwise ? sumsDepthwiseInIntegers(image.target, conv)
-                                 : typeOf(layer.getInput()).getHostType() == ElementType::U8;
-    if (isDepthwise || (conv && suitsWinograd(image, conv)))
+    ElementType input = typeOf(layer.getInput()).getHostType();
+    bool isInteger = isDepthwise ? sumsDepthwiseInIntegers(image.target, conv) : !isFloat(input);
+    const char *kind = !isInteger ? "float " : input == ElementType::U8 ? "int8 " : "int16 ";
+    if (isDepthwise || isWinograd)
       launch.name = isDepthwise ? "depthwise" : "winograd";
-    launch.name = cat(isInteger ? "int8 " : "float ", launch.name, " ", layer.getLayerName().str());
+    launch.name = cat(kind, launch.name, " ", layer.getLayerName().str());
     for (Operation *partner : step.partners)
       if (StringRef name = cast<LayerOpInterface>(partner).getLayerName();
           !StringRef(launch.name).ends_with(name))
@@ -108,7 +109,8 @@ static void describe(Launch &launch, ImageBuilder &image, const Step &step) {
   }
 }
 
-Launch codegen::generateKernel(ImageBuilder &image, const Schedule &schedule, const Step &step) {
+static Launch generateKernel(ImageBuilder &image, const Schedule &schedule, const Step &step,
+                             bool isWinograd) {
   KernelEmitter emit(image, schedule);
   auto refuse = [&](Operation *) {
     fail("there is no kernel for this ", step.op->getName().getStringRef().str(),
@@ -122,7 +124,7 @@ Launch codegen::generateKernel(ImageBuilder &image, const Schedule &schedule, co
       .Case([&](ConvOp op) {
         if (op.isDepthwise())
           emitDepthwise(emit, step);
-        else if (suitsWinograd(image, op))
+        else if (isWinograd)
           emitWinograd(emit, step);
         else
           emitLayers(emit, step);
@@ -137,6 +139,19 @@ Launch codegen::generateKernel(ImageBuilder &image, const Schedule &schedule, co
       .Case([&](SortOp op) { emitSort(emit, op); })
       .Default(refuse);
   emit.launch.function = image.addFunction(step.op->getName().stripDialect(), emit);
-  describe(emit.launch, image, step);
+  describe(emit.launch, image, step, isWinograd);
   return std::move(emit.launch);
+}
+
+SmallVector<Launch, 1> codegen::generateLaunches(ImageBuilder &image, const Schedule &schedule,
+                                                 const Step &step) {
+  auto conv = dyn_cast<ConvOp>(step.op);
+  bool isWinograd = conv && suitsWinograd(image, conv);
+  SmallVector<Launch, 1> launches{generateKernel(image, schedule, step, isWinograd)};
+  if (isWinograd && !(shapeOf(conv)[1] * shapeOf(conv)[2]).constant()) {
+    launches.push_back(generateKernel(image, schedule, step, /*isWinograd=*/false));
+    launches[0].margin = winogradMargin(conv);
+    launches[1].margin = 1 - launches[0].margin;
+  }
+  return launches;
 }

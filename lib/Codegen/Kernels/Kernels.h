@@ -18,6 +18,8 @@ struct Launch {
   mlir::LLVM::LLVMFuncOp function;
   llvm::SmallVector<Argument> arguments;
   Dim tasks;
+  /// The kernel runs only if this is positive.
+  Dim margin = 1;
   /// For each thread.
   Dim scratchBytes;
   /// For profiles: a name, the multiplications, and the bytes of the tensors and weights.
@@ -65,7 +67,9 @@ private:
 Dim multiplicationsOf(mlir::Operation *op,
                       llvm::function_ref<mir::WeightOp(mir::LayerOpInterface)> weightOf);
 
-Launch generateKernel(ImageBuilder &image, const Schedule &schedule, const Step &step);
+/// The kernels for a step, of which the sizes choose one.
+llvm::SmallVector<Launch, 1> generateLaunches(ImageBuilder &image, const Schedule &schedule,
+                                              const Step &step);
 
 void emitMap(KernelEmitter &emit, mir::MapOp op);
 /// Products and convolutions that are made of tiles.

@@ -12,8 +12,9 @@ using namespace itc::mir;
 
 Expr Points::offsetIn(Emitter &emit, const Layout &layout) const {
   Expr offset = emit.index(0);
-  for (const Coordinate &coordinate : coordinates)
-    offset = offset + emit.offsetOf(layout, coordinate.axes, emit.index(coordinate.flat));
+  for (const auto &[axes, flat, block] : coordinates)
+    offset = offset + (block ? block->offsetOf(layout.strides, flat)
+                             : emit.offsetOf(layout, axes, emit.index(flat)));
   return offset;
 }
 

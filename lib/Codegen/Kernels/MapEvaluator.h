@@ -3,6 +3,7 @@
 #pragma once
 
 #include "Kernels.h"
+#include "RowBlock.h"
 
 namespace itc::codegen {
 
@@ -10,6 +11,8 @@ namespace itc::codegen {
 struct Coordinate {
   llvm::SmallVector<int64_t> axes;
   Expr flat;
+  /// If the axes are those of a block of rows, and the place is in it.
+  RowBlock *block = nullptr;
 };
 
 /// Consecutive points of a domain, one in each lane. They run along the last

@@ -2,19 +2,19 @@
 
 #include "Panels.h"
 
-#include "Dots.h"
 #include "itc/Numerics/Pairs.h"
 
 using namespace mlir;
 using namespace itc;
 using namespace itc::codegen;
 
-int64_t codegen::chooseTileVectors(const Target &target, int64_t columns) {
+int64_t codegen::chooseTileVectors(const Target &target, int64_t columns, int64_t mostRows) {
   // A panel costs its vectors, and about half of one more to broadcast the inputs.
   auto cost = [&](int64_t vectors) {
     return llvm::divideCeilSigned(columns, vectors * target.lanes) * (2 * vectors + 1);
   };
-  return std::ranges::min(axisRange(1, mostTileVectors(target) + 1), {}, cost);
+  int64_t most = mostRows <= fewRows ? fewRowsVectors : mostTileVectors(target);
+  return std::ranges::min(axisRange(1, most + 1), {}, cost);
 }
 
 void codegen::withPiecesOfPanel(Emitter &emit, Expr column, const Dim &columns, int64_t width,
@@ -31,31 +31,33 @@ void codegen::withPiecesOfPanel(Emitter &emit, Expr column, const Dim &columns, 
   if (emit.target.hasMasks)
     emitFirst(left);
   else
-    emit.when(left >= width, [&] { emitFirst(whole); }, [&] { emitFirst(left); });
+    emit.when(
+        left >= width, [&] { emitFirst(whole); },
+        [&] { emitFirst(emit.size(columns - floorDiv(columns, width) * width)); });
 }
 
-static NarrowSums chooseNarrowSums(std::span<const int8_t> weights, int64_t depth) {
-  // Larger weights make runs too short to repay the widening after each.
-  constexpr int64_t mostMeanForRuns = 14;
+static NarrowSums chooseNarrowSums(std::span<const int8_t> weights, int64_t depth,
+                                   int64_t mostRows) {
   if (!pairsFit(weights, depth))
     return NarrowSums::None;
-  int64_t magnitude = 0;
-  for (int8_t weight : weights)
-    magnitude += std::abs(weight);
-  return magnitude <= mostMeanForRuns * std::ssize(weights) ? NarrowSums::Runs : NarrowSums::Pairs;
+  return mostRows > fewRows && suitRuns(weights) ? NarrowSums::Runs : NarrowSums::Pairs;
 }
 
-PanelLayout::PanelLayout(const Target &target, mir::WeightOp weight, bool integer, int64_t groups,
-                         int64_t depth)
+PanelLayout::PanelLayout(const Target &target, mir::WeightOp weight, ElementType inputs,
+                         const Dim &rows, int64_t groups, int64_t depth)
     : groups(groups), columns(weight.getExtents().front() / groups),
       taps(weight.getSize() / (groups * columns * depth)), depth(depth) {
-  tile = {integer, weight.getType().getHostType(), chooseTileVectors(target, columns)};
+  bool hasBytes = inputs == ElementType::U8;
+  tile = {.integer = !isFloat(inputs),
+          .weights = inputs == ElementType::I16 ? inputs : weight.getType().getHostType(),
+          .mostRows = rows.constant().value_or(tileRows) <= fewRows ? fewRows : tileRows};
+  tile.vectors = chooseTileVectors(target, columns, tile.mostRows);
   width = tile.vectors * target.lanes;
-  if (integer && taps * depth > mostIntegerDepth)
+  if (hasBytes && taps * depth > mostIntegerDepth)
     fail("the weight '", weight.getName().str(), "' sums ", taps * depth,
          " bytes, but 32 bits hold only ", mostIntegerDepth);
-  if (integer && target.dot == DotKind::SaturatingPairs)
-    tile.narrow = chooseNarrowSums(weight.getTensor().values<int8_t>(), depth);
+  if (hasBytes && target.dot == DotKind::SaturatingPairs)
+    tile.narrow = chooseNarrowSums(weight.getTensor().values<int8_t>(), depth, tile.mostRows);
 }
 
 /// Packs the row of the weight at `source` into the lane of a panel at `lane`.
@@ -64,7 +66,8 @@ static void packColumn(Emitter &emit, const PanelLayout &layout, const Pointer &
   int64_t group = layout.tile.depthPerStep();
   emit.loop(0, layout.taps, 1, [&](Expr tap) {
     emit.strips(emit.index(layout.depth), group, [&](Expr at, Lanes lanes) {
-      emit.store(emit.load(source + (tap * layout.depth + at), lanes),
+      emit.store(emit.load(source + (tap * layout.depth + at), lanes)
+                     .convert<arith::ExtSIOp>(lane.element),
                  lane + (tap * (layout.steps() * group) + at) * layout.width, {group});
     });
   });
@@ -80,28 +83,6 @@ static Expr sumOfColumn(Emitter &emit, const PanelLayout &layout, const Pointer 
   return emit.reduceLanes(vector::CombiningKind::ADD, sums);
 }
 
-/// Cuts each tap of a packed panel into the longest runs that 16 bits can sum: in each lane,
-/// the weights of one sign add up to at most `pairLimit`.
-static void findRuns(Emitter &emit, const PanelLayout &layout, const Pointer &panel) {
-  Expr none = emit.splat(0, 2 * layout.width, emit.getI16Type());
-  ExprList start{emit.index(-1), emit.index(0), none, none};
-  emit.loop(0, layout.taps * layout.steps(), 1, start, [&](Expr step, Exprs run) {
-    Expr weights = emit.load(panel + step * layout.stepBytes(), {layout.stepBytes()})
-                       .convert<arith::ExtSIOp>(emit.getI16Type());
-    Expr above = addNeighbours(emit, max(weights, 0));
-    Expr below = above - addNeighbours(emit, weights);
-    Expr largest =
-        emit.reduceLanes(vector::CombiningKind::MAXSI, max(run[2] + above, run[3] + below));
-    Expr isNew = (largest > pairLimit) | equal(run[1], UINT8_MAX) |
-                 equal(emit.divide(step, layout.steps()).second, 0);
-    Expr number = select(isNew, run[0] + 1, run[0]), length = select(isNew, 1, run[1] + 1);
-    emit.store(length.convert<arith::TruncIOp>(emit.getI8Type()),
-               panel + (number + layout.runsOffset()));
-    return ExprList{number, length, select(isNew, none, run[2]) + above,
-                    select(isNew, none, run[3]) + below};
-  });
-}
-
 Pointer codegen::residentPanels(KernelEmitter &kernel, mir::WeightOp weight,
                                 const PanelLayout &layout) {
   Emitter emit(kernel.getContext(), kernel.target, {kernel.pointerType(), kernel.pointerType()});
@@ -112,7 +93,8 @@ Pointer codegen::residentPanels(KernelEmitter &kernel, mir::WeightOp weight,
     Pointer source = emit.pointer(emit.parameter(0), element) + row * (layout.taps * layout.depth);
     Pointer start = emit.pointer(emit.parameter(1), emit.getI8Type()) +
                     (group * layout.panelsPerGroup() + panel) * layout.panelBytes();
-    packColumn(emit, layout, source, start.as(element) + lane * layout.tile.depthPerStep());
+    Type packed = hir::toMLIRType(emit.getContext(), layout.tile.weights);
+    packColumn(emit, layout, source, start.as(packed) + lane * layout.tile.depthPerStep());
     if (layout.tile.integer)
       emit.store(sumOfColumn(emit, layout, source),
                  (start + layout.sumsOffset()).as(emit.getI32Type()) + lane);
@@ -120,7 +102,8 @@ Pointer codegen::residentPanels(KernelEmitter &kernel, mir::WeightOp weight,
   int64_t bytes = layout.groups * layout.panelsPerGroup() * layout.panelBytes();
   if (layout.tile.narrow == NarrowSums::Runs)
     emit.loop(0, bytes, layout.panelBytes(), [&](Expr offset) {
-      findRuns(emit, layout, emit.pointer(emit.parameter(1), emit.getI8Type()) + offset);
+      Pointer panel = emit.pointer(emit.parameter(1), emit.getI8Type()) + offset;
+      RunTable(panel + layout.runsOffset(), layout.width).fill(panel, layout.taps, layout.steps());
     });
   return kernel.resident(
       kernel.image.addResident(Constant::of(weight), kernel.image.addFunction("pack", emit), bytes),

@@ -2,6 +2,7 @@
 
 #pragma once
 
+#include "Runs.h"
 #include "Tile.h"
 
 namespace itc::codegen {
@@ -9,11 +10,11 @@ namespace itc::codegen {
 /// A weight of `groups * columns` rows, each of `taps` runs of `depth` elements, as
 /// the tile reads it: `[group][panel][tap][step][column][element]`, padded with zeros.
 /// An integer panel ends with the sum of each column, for the zero point, and then with
-/// the lengths of its runs if it has any.
+/// its `RunTable` if it has one.
 struct PanelLayout {
   /// Picks the tile, and proves from the integers whether pairs can overflow.
-  PanelLayout(const Target &target, mir::WeightOp weight, bool integer, int64_t groups,
-              int64_t depth);
+  PanelLayout(const Target &target, mir::WeightOp weight, ElementType inputs, const Dim &rows,
+              int64_t groups, int64_t depth);
 
   int64_t steps() const { return llvm::divideCeilSigned(depth, tile.depthPerStep()); }
   int64_t panelsPerGroup() const { return llvm::divideCeilSigned(columns, width); }
@@ -23,7 +24,9 @@ struct PanelLayout {
     return sumsOffset() + (tile.integer ? width * byteWidth(ElementType::I32) : 0);
   }
   int64_t panelBytes() const {
-    return runsOffset() + (tile.narrow == NarrowSums::Runs ? llvm::alignTo(taps * steps(), 64) : 0);
+    return runsOffset() + (tile.narrow == NarrowSums::Runs
+                               ? llvm::alignTo(RunTable::bytesFor(width, taps, steps()), 64)
+                               : 0);
   }
 
   TileKind tile;
@@ -34,7 +37,7 @@ struct PanelLayout {
 Pointer residentPanels(KernelEmitter &emit, mir::WeightOp weight, const PanelLayout &layout);
 
 /// The number of vectors in a panel that covers `columns` soonest.
-int64_t chooseTileVectors(const Target &target, int64_t columns);
+int64_t chooseTileVectors(const Target &target, int64_t columns, int64_t mostRows = tileRows);
 
 /// Some of a panel's columns, a power of two of them: LLVM handles other vectors lane by lane.
 struct Piece {

@@ -3,6 +3,7 @@
 #include "Tile.h"
 
 #include "Dots.h"
+#include "Runs.h"
 
 using namespace mlir;
 using namespace itc;
@@ -87,9 +88,12 @@ public:
   void emitRuns();
 
 private:
-  ExprList zeros(Type element) const {
-    int64_t lanes = emit.target.lanes * 32 / element.getIntOrFloatBitWidth();
-    return ExprList(starts.size() * kind.vectors, emit.splat(0, lanes, element));
+  /// The same registers for every row.
+  ExprList forEachRow(function_ref<Expr(int64_t vector)> make) const {
+    ExprList row = llvm::map_to_vector(llvm::seq(kind.vectors), make), all;
+    for (size_t left = starts.size(); left > 0; --left)
+      all.append(row);
+    return all;
   }
   ExprList firstCursors() const {
     return {{emit, call.panel.address}, {emit, call.upcoming.address}};
@@ -143,7 +147,7 @@ ExprList TileBody::advance(Expr first, Expr steps, Exprs state) {
 }
 
 void TileBody::emitPlain() {
-  ExprList state = zeros(lane);
+  ExprList state = forEachRow([&](int64_t) { return emit.splat(0, emit.target.lanes, lane); });
   state.append(firstCursors());
   state = emit.loop(0, call.taps, 1, state, [&](Expr tap, Exprs carried) {
     return advance(emit.load(call.tapOffsets + tap), call.steps, carried);
@@ -154,12 +158,11 @@ void TileBody::emitPlain() {
 /// The registers hold a run's 16-bit sums, so the wide ones stay in memory.
 void TileBody::emitRuns() {
   int64_t lanes = emit.target.lanes;
-  Pointer lengths =
-      call.panel + (call.taps * call.steps * call.panelStride + kind.vectors * lanes * 4);
-  storeSums(zeros(lane));
-  // These loops carry the cursors, the run's number and the inner one the input's offset.
+  RunTable table(call.runs, kind.vectors * lanes);
+  storeSums(forEachRow([&](int64_t vector) { return table.wideStart(vector); }));
+  // These loops carry the cursors, the run and the inner one the input's offset.
   ExprList start = firstCursors();
-  start.push_back(emit.index(0));
+  start.emplace_back(emit, table.first().address);
   emit.loop(0, call.taps, 1, start, [&](Expr tap, Exprs outer) {
     ExprList carried(outer);
     carried.push_back(emit.load(call.tapOffsets + tap));
@@ -167,15 +170,20 @@ void TileBody::emitRuns() {
     carried = emit.loopWhile(
         carried, [&](Exprs now) { return now[3] < end; },
         [&](Exprs now) {
-          Expr steps = emit.load(lengths + now[2]).convert<arith::ExtUIOp>(emit.getI64Type());
-          ExprList state = zeros(emit.getI16Type());
+          Pointer run = emit.pointer(now[2], emit.getI8Type());
+          Expr steps = table.lengthOf(run);
+          ExprList state =
+              forEachRow([&](int64_t vector) { return table.narrowStart(run, vector); });
+          LLVM::AssumeOp::create(emit, (now[3] < now[3] + steps * kind.depthPerStep()).getValue());
           state.append({now[0], now[1]});
           state = advance(now[3], steps, state);
           for (auto [number, narrow] : llvm::enumerate(ArrayRef(state).drop_back(2))) {
             Pointer address = addressOfSum(number);
             emit.store(addNarrow(emit, emit.load(address, {lanes}), narrow), address, {lanes});
           }
-          return ExprList{state[state.size() - 2], state.back(), now[2] + 1,
+          return ExprList{state[state.size() - 2],
+                          state.back(),
+                          {emit, table.after(run).address},
                           now[3] + steps * kind.depthPerStep()};
         });
     carried.pop_back();
@@ -183,40 +191,49 @@ void TileBody::emitRuns() {
   });
 }
 
-/// Calls `onExpr` or `onPointer` with each field, in the order of the tile's parameters.
-static void forEachField(TileCall &call, function_ref<void(Expr &)> onExpr,
+/// Calls `onExpr` or `onPointer` with each field that a kind of tile takes as a parameter.
+static void forEachField(const TileKind &kind, TileCall &call, function_ref<void(Expr &)> onExpr,
                          function_ref<void(Pointer &)> onPointer) {
   for (Pointer *field :
        {&call.input, &call.rowOffsets, &call.panel, &call.tapOffsets, &call.upcoming, &call.sums})
     onPointer(*field);
-  for (Expr *field : {&call.rows, &call.taps, &call.steps, &call.panelStride, &call.sumStride,
-                      &call.upcomingStride})
+  for (Expr *field : {&call.rows, &call.taps, &call.steps, &call.upcomingStride})
     onExpr(*field);
+  if (kind.narrow == NarrowSums::Runs) {
+    onPointer(call.runs);
+  } else {
+    onExpr(call.panelStride);
+    onExpr(call.sumStride);
+  }
 }
 
-void codegen::callTile(KernelEmitter &emit, const TileKind &kind, const TileCall &call) {
+static void callOneTile(KernelEmitter &emit, const TileKind &kind, const TileCall &call) {
   TileCall fields = call;
   SmallVector<Value> arguments;
   forEachField(
-      fields, [&](Expr &field) { arguments.push_back(emit.index(field)); },
+      kind, fields, [&](Expr &field) { arguments.push_back(emit.index(field)); },
       [&](Pointer &field) { arguments.push_back(field.address); });
 
   ElementType input = kind.weights == ElementType::I16 ? kind.weights
                       : kind.integer                   ? ElementType::U8
                                                        : ElementType::F32;
   constexpr std::array suffixes{".widening", "", ".runs"};
-  std::string name = cat("tile.", input, ".", kind.weights, ".x", kind.vectors * emit.target.lanes,
-                         suffixes[std::to_underlying(kind.narrow)]);
+  std::string name =
+      cat("tile.", input, ".", kind.weights, ".x", kind.vectors * emit.target.lanes,
+          suffixes[std::to_underlying(kind.narrow)], kind.mostRows < tileRows ? ".few" : "");
   auto build = [&] {
     Emitter tile(emit.getContext(), emit.target, llvm::to_vector(ValueRange(arguments).getTypes()));
     unsigned position = 0;
+    bool hasRuns = kind.narrow == NarrowSums::Runs;
+    fields.sumStride = tile.index(kind.vectors * tile.target.lanes);
+    fields.panelStride = kind.stepBytes(tile.target);
     forEachField(
-        fields, [&](Expr &field) { field = tile.parameter(position++); },
+        kind, fields, [&](Expr &field) { field = tile.parameter(position++); },
         [&](Pointer &field) { field = tile.pointer(tile.parameter(position++), field.element); });
-    for (int64_t rows = tileRows; rows > 0; --rows)
+    for (int64_t rows = kind.mostRows; rows > (hasRuns ? fewRows : 0); --rows)
       tile.when(equal(fields.rows, rows), [&] {
         TileBody body(tile, kind, fields, rows);
-        if (kind.narrow == NarrowSums::Runs)
+        if (hasRuns)
           body.emitRuns();
         else
           body.emitPlain();
@@ -224,6 +241,18 @@ void codegen::callTile(KernelEmitter &emit, const TileKind &kind, const TileCall
     return tile.finish();
   };
   emit.call(emit.image.getOrBuild(name, build), arguments);
+}
+
+void codegen::callTile(KernelEmitter &emit, const TileKind &kind, const TileCall &call) {
+  if (kind.narrow != NarrowSums::Runs) {
+    callOneTile(emit, kind, call);
+    return;
+  }
+  TileKind pairs = kind;
+  pairs.narrow = NarrowSums::Pairs;
+  RunTable table(call.runs, kind.vectors * emit.target.lanes);
+  emit.when((call.rows > fewRows) & table.isFilled(), [&] { callOneTile(emit, kind, call); },
+            [&] { callOneTile(emit, pairs, call); });
 }
 
 Pointer codegen::stackRowOffsets(Emitter &emit, Expr stride) {

@@ -17,6 +17,10 @@ namespace itc::codegen {
 /// broadcast input, and six row addresses fit the general registers.
 inline constexpr int64_t tileRows = 6;
 
+/// So few rows wait for their weights to arrive. They have no use for runs, and leave registers
+/// for a wider panel.
+inline constexpr int64_t fewRows = 2, fewRowsVectors = 4;
+
 inline int64_t mostTileVectors(const Target &target) { return target.registers / 8; }
 
 /// The bytes of input in a block of rows: under half of the smallest second-level
@@ -29,7 +33,7 @@ enum class NarrowSums : uint8_t {
   None,
   /// For one step.
   Pairs,
-  /// For runs of steps, whose lengths follow the panel's sums, a byte each.
+  /// For the runs of steps in a `RunTable`. The panel and the sums must be dense.
   Runs,
 };
 
@@ -41,6 +45,8 @@ struct TileKind {
   /// The panel's width, in registers.
   int64_t vectors = 1;
   NarrowSums narrow = NarrowSums::Pairs;
+  /// `tileRows` or `fewRows`.
+  int64_t mostRows = tileRows;
 
   /// The inputs that one step of the innermost loop takes.
   int64_t depthPerStep() const { return integer ? 4 / byteWidth(weights) : 1; }
@@ -61,7 +67,7 @@ inline int64_t inputShift(const Target &target) {
 /// tap `t` and the `k` of `steps` steps. Taps let a convolution read its windows where
 /// they lie.
 struct TileCall {
-  /// From 1 to `tileRows`.
+  /// From 1 to the kind's `mostRows`.
   Expr rows;
   Pointer input;
   Pointer rowOffsets;
@@ -77,6 +83,8 @@ struct TileCall {
   /// Memory that is needed soon. Each step fetches some and moves on by so many bytes.
   Pointer upcoming;
   Expr upcomingStride;
+  /// The panel's `RunTable`, for `NarrowSums::Runs`.
+  Pointer runs;
 };
 
 /// The `upcomingStride` with which so many tiles fetch a whole panel between them, if they can.

@@ -60,12 +60,23 @@ ExprList Window::sumPixels(Expr row, Expr pixel, int64_t count, Expr channel, La
   });
 }
 
-void Window::emitRow(Expr row, int64_t count, Expr channel, Lanes lanes) {
+Dim Window::stretches() const {
+  constexpr int64_t floatsInLine = 1024, leastPixels = 8;
+  if (!isFloat(typeOf(step.op->getOperand(0)).getHostType()))
+    return 1;
+  ArrayRef<Dim> shape = shapeOf(step.op->getResult(0));
+  const Dim &pixels = shape[shape.size() - 2];
+  Dim floats = pixels * shape.back() * strides.back();
+  return itc::max(itc::min(floorDiv(floats, floatsInLine), floorDiv(pixels, leastPixels)), 1);
+}
+
+void Window::emitStretch(Expr row, Expr stretch, int64_t count, Expr channel, Lanes lanes) {
   int64_t last = std::ssize(taps.sizes);
   const Dim &pixels = shapeOf(step.op->getResult(0))[last];
   Epilogue epilogue(emit, step, channel, lanes);
   // The last group of a row overlaps the one before it.
-  emit.loop(0, emit.size(pixels), count, [&](Expr next) {
+  Expr length = emit.size(ceilDiv(pixels, stretches() * count) * count), begin = stretch * length;
+  emit.loop(begin, min(begin + length, emit.size(pixels)), count, [&](Expr next) {
     Expr pixel = min(next, emit.size(pixels - count));
     for (auto [index, sum] : llvm::enumerate(sumPixels(row, pixel, count, channel, lanes)))
       epilogue.finish({{axisRange(0, last), row}, {{last}, pixel + index}}, toFloats(sum));
@@ -79,27 +90,30 @@ void Window::emitBody(int64_t mostRegisters) {
   Dim rowsPerTask = itc::max(floorDiv(outputsPerTask, itc::max(pixels * channels, 1)), 1);
   Expr first = emit.tasks({ceilDiv(rows, rowsPerTask)})[0] * emit.size(rowsPerTask);
 
-  auto emitChannels = [&](Expr row, Expr channel, Lanes lanes) {
+  auto emitChannels = [&](Expr row, Expr stretch, Expr channel, Lanes lanes) {
     // The sums take up to half of the registers. Use the fewest pixels that need no more groups.
     int64_t count =
         emit.target.registers / std::max<int64_t>(2 * lanes.width / emit.target.lanes, 4);
     if (std::optional<int64_t> known = pixels.constant(); known > 0)
       count = llvm::divideCeilSigned(*known, llvm::divideCeilSigned(*known, count));
     emit.when(
-        emit.size(pixels) >= count, [&] { emitRow(row, count, channel, lanes); },
-        [&] { emitRow(row, 1, channel, lanes); });
+        emit.size(pixels) >= count, [&] { emitStretch(row, stretch, count, channel, lanes); },
+        [&] { emitStretch(row, stretch, 1, channel, lanes); });
   };
-  emit.loop(first, min(first + emit.size(rowsPerTask), emit.size(rows)), 1, [&](Expr row) {
+  auto emitAllChannels = [&](Expr row, Expr stretch) {
     // The widest vectors first, then narrower ones, and last a masked one.
     Dim done = 0;
     for (int64_t width = mostRegisters * emit.target.lanes; width > emit.target.lanes; width /= 2) {
       Dim end = floorDiv(channels, width) * width;
       emit.loop(emit.size(done), emit.size(end), width,
-                [&](Expr channel) { emitChannels(row, channel, {width}); });
+                [&](Expr channel) { emitChannels(row, stretch, channel, {width}); });
       done = end;
     }
     emit.strips(emit.size(channels - done), emit.target.lanes, [&](Expr channel, Lanes lanes) {
-      emitChannels(row, emit.size(done) + channel, lanes);
+      emitChannels(row, stretch, emit.size(done) + channel, lanes);
     });
+  };
+  emit.loop(first, min(first + emit.size(rowsPerTask), emit.size(rows)), 1, [&](Expr row) {
+    emit.loop(0, emit.size(stretches()), 1, [&](Expr stretch) { emitAllChannels(row, stretch); });
   });
 }

@@ -44,7 +44,9 @@ protected:
 private:
   /// Computes `count` pixels from `pixel` on, in one row, for one vector of channels.
   ExprList sumPixels(Expr row, Expr pixel, int64_t count, Expr channel, Lanes lanes);
-  void emitRow(Expr row, int64_t count, Expr channel, Lanes lanes);
+  /// Into how many stretches a row of floats is cut, so that each stays in the first-level cache.
+  Dim stretches() const;
+  void emitStretch(Expr row, Expr stretch, int64_t count, Expr channel, Lanes lanes);
 
   const Step &step;
   llvm::ArrayRef<int64_t> strides, dilations;

@@ -12,6 +12,7 @@
 
 #include "Epilogue.h"
 #include "Panels.h"
+#include "itc/Numerics/Pairs.h"
 
 using namespace mlir;
 using namespace itc;
@@ -223,8 +224,12 @@ void WinogradKernel::finishPatch(Expr patch, Expr column, const Pointer &sums) {
   });
 }
 
+static Dim patchesOf(const Shape &shape) {
+  return shape[0] * ceilDiv(shape[1], outputSide) * ceilDiv(shape[2], outputSide);
+}
+
 void WinogradKernel::emitBody() {
-  Dim patches = shape[0] * ceilDiv(shape[1], outputSide) * ceilDiv(shape[2], outputSide);
+  Dim patches = patchesOf(shape);
   int64_t patchWords = patchInputs / 2 + patchSums;
   int64_t most = std::clamp<int64_t>(blockBytes(emit.target) / (4 * patchWords * tileRows), 3, 4);
   Dim blocks = itc::max(ceilDiv(patches, most * tileRows), 1);
@@ -254,34 +259,17 @@ void codegen::emitWinograd(KernelEmitter &emit, const Step &step) {
   WinogradKernel(emit, step).emitBody();
 }
 
-static bool sumsFit(WeightOp weight) {
-  Tensor tensor = weight.getTensor();
-  std::span<const int8_t> values = tensor.values<int8_t>();
-  for (size_t first = 0, depth = values.size() / tensor.shape()[0]; first < values.size();
-       first += depth) {
-    int64_t magnitude = 0;
-    for (int8_t value : values.subspan(first, depth))
-      magnitude += std::abs(value);
-    if (magnitude * UINT8_MAX >= 1 << 25)
-      return false;
-  }
-  return true;
+Dim codegen::winogradMargin(ConvOp op) {
+  // A patch costs as much as eight pixels do directly, and reading the filters as much as twenty.
+  return product(ArrayRef(shapeOf(op)).drop_back()) - patchesOf(shapeOf(op)) * 8 - 20;
 }
 
 bool codegen::suitsWinograd(ImageBuilder &image, ConvOp op) {
-  // The transforms must be small beside the products. Transformed weights take eight bytes
-  // each, and must be used by enough patches to be worth their way from memory.
-  constexpr int64_t leastChannels = 32, mostPairs = 256 * 256;
   int64_t leastPixels = image.target.dot == DotKind::Quads ? 20 * 20 : 14 * 14;
   WeightOp weight = image.weightOf(op);
-  Extents extents = weight.getExtents();
-  auto isOne = [](int64_t value) { return value == 1; };
   const Shape &shape = shapeOf(op);
   return multipliesWords(image.target) && typeOf(op.getInput()).getHostType() == ElementType::U8 &&
-         op.getGroups() == 1 && extents.size() == 4 && extents[1] == filterSide &&
-         extents[2] == filterSide && llvm::all_of(op.getStrides(), isOne) &&
-         llvm::all_of(op.getDilations(), isOne) &&
-         std::min(extents[0], extents[3]) >= leastChannels &&
-         extents[0] * extents[3] <= mostPairs &&
-         (shape[1] * shape[2]).estimate(/*size=*/224) >= leastPixels && sumsFit(weight);
+         op.hasWinogradShape(weight.getExtents()) &&
+         (shape[1] * shape[2]).estimate(/*size=*/224) >= leastPixels &&
+         largestSum(weight.getTensor(), op.getZeroPointAttr().getInt(), UINT8_MAX) < 1 << 25;
 }

@@ -6,8 +6,12 @@
 
 namespace itc::codegen {
 
-/// Whether `emitWinograd` is exact for this convolution, and faster than `emitConv`.
+/// Whether `emitWinograd` is exact for this convolution, and on its likely images faster than
+/// `emitLayers`.
 bool suitsWinograd(ImageBuilder &image, mir::ConvOp op);
+
+/// Positive where the images are large enough for that after all.
+Dim winogradMargin(mir::ConvOp op);
 
 void emitWinograd(KernelEmitter &emit, const Step &step);
 

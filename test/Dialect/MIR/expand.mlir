@@ -47,13 +47,26 @@ func.func @scales_each_row(%x: !half, %c: !row) {
   return
 }
 
-// The zero point belongs to the high bytes.
-// CHECK-LABEL: func @splits_words
-// CHECK: %[[BYTES:.*]]:2 = mir.map [1, 8, 2] (%arg0)
-// CHECK-DAG: mir.matmul %[[BYTES]]#1, @table :
-// CHECK-DAG: mir.matmul %[[BYTES]]#0, @table {zero_point = 7 : i64}
-// CHECK: math.fma
-func.func @splits_words(%x: !hir.tensor<[1, 8, 2], ui16>) -> !hir.tensor<[1, 8, 3], f32> {
+// 7 * 256 - 32768
+// CHECK-LABEL: func @signs_words
+// CHECK: %[[WORDS:.*]] = mir.map [1, 8, 2] (%arg0)
+// CHECK: arith.xori
+// CHECK: mir.matmul %[[WORDS]], @table {zero_point = -30976 : i64} : (!hir.tensor<[1, 8, 2], i16>)
+// CHECK: arith.constant 3.906250e-03
+func.func @signs_words(%x: !hir.tensor<[1, 8, 2], ui16>) -> !hir.tensor<[1, 8, 3], f32> {
   %y = mir.matmul %x, @table {zero_point = 7} : (!hir.tensor<[1, 8, 2], ui16>) -> !hir.tensor<[1, 8, 3], f32>
   return %y : !hir.tensor<[1, 8, 3], f32>
+}
+
+mir.weight @heavy : !hir.tensor<[3, 300], i8> = dense<127> : tensor<3x300xi8>
+
+// These sums could pass 32 bits. The zero point belongs to the high bytes.
+// CHECK-LABEL: func @splits_words
+// CHECK: %[[BYTES:.*]]:2 = mir.map [8, 300] (%arg0)
+// CHECK-DAG: mir.matmul %[[BYTES]]#1, @heavy :
+// CHECK-DAG: mir.matmul %[[BYTES]]#0, @heavy {zero_point = 7 : i64}
+// CHECK: math.fma
+func.func @splits_words(%x: !hir.tensor<[8, 300], ui16>) -> !hir.tensor<[8, 3], f32> {
+  %y = mir.matmul %x, @heavy {zero_point = 7} : (!hir.tensor<[8, 300], ui16>) -> !hir.tensor<[8, 3], f32>
+  return %y : !hir.tensor<[8, 3], f32>
 }

@@ -64,3 +64,35 @@ func.func @main(%x: !rows, %y: !rows) -> !rows {
   %r = hir.binary mul %gate, %q : (!rows, !rows) -> !rows
   return %r : !rows
 }
+
+// -----
+
+!bytes = !hir.tensor<[n, 2], ui8>
+!rows = !hir.tensor<[n, 2], f32>
+
+mir.weight @w : !hir.tensor<[2, 2], i8> = dense<1> : tensor<2x2xi8>
+
+// A residual is read from the bytes, and no floats are stored for it.
+// CHECK: %[[BYTES:.*]] = mir.map [n, 2] (%{{.*}}) : {{.*}} -> !hir.tensor<[n, 2], ui8> {
+// CHECK: %[[SUMS:.*]] = mir.matmul %[[BYTES]]
+// CHECK: mir.map [n, 2] (%[[BYTES]], %[[SUMS]])
+// CHECK: arith.uitofp
+func.func @main(%x: !rows) -> !rows {
+  %q = mir.map [n, 2] (%x) : (!rows) -> !bytes {
+  ^bb0(%v: f32):
+    %b = mir.to_byte %v
+    mir.yield %b : i8
+  }
+  %p = mir.matmul %q, @w : (!bytes) -> !rows
+  %restored = mir.map [n, 2] (%q) : (!bytes) -> !rows {
+  ^bb0(%b: i8):
+    %v = arith.uitofp %b : i8 to f32
+    mir.yield %v : f32
+  }
+  %r = mir.map [n, 2] (%p, %restored) : (!rows, !rows) -> !rows {
+  ^bb0(%u: f32, %v: f32):
+    %s = arith.addf %u, %v : f32
+    mir.yield %s : f32
+  }
+  return %r : !rows
+}

@@ -134,6 +134,21 @@ TEST_P(IntegerKernels, WordsKeepFractions) {
   expectExact(ElementType::I8, ElementType::U16);
 }
 
+TEST_P(IntegerKernels, WordsOnBothSidesOfOverflow) {
+  // Sums of 218 * 256 * 127 fit 32 bits 302 times.
+  for (int64_t depth : {302, 303})
+    output(emit.matmul(centered(bytes({3, depth}, 255)),
+                       emit.constant(Tensor::floats(Floats(depth, 127)).reshaped({depth, 1}))));
+  expectExact(ElementType::I8, ElementType::U16);
+}
+
+TEST_P(IntegerKernels, FewRowsTakeWiderPanels) {
+  for (int64_t rows : {1, 2})
+    for (int64_t columns : {24, 100})
+      output(emit.matmul(centered(bytes({rows, 45}, 0)), levels({45, columns}, rows * 60)));
+  expectExact(ElementType::I8, ElementType::U8);
+}
+
 TEST_P(IntegerKernels, DepthwiseAtEveryWidthAndWindow) {
   addDepthwise({2, 64 + 32 + 16 + 5, 5, 11}, {3, 3}, 1);
   addDepthwise({1, 96, 7, 20}, {3, 3}, 2);
@@ -195,6 +210,16 @@ TEST_P(IntegerKernels, WinogradOnImagesThatDoNotFillItsPatches) {
   expectExact(ElementType::I8, ElementType::U8);
 }
 
+TEST_P(IntegerKernels, FreeImagesAreConvolvedDirectlyWhenSmall) {
+  for (int64_t side : {3, 14}) {
+    Value image = input(integers(ElementType::F32, {1, 32, side, side}, 0, 255), /*free=*/{2, 3});
+    output(emit.create<hir::ConvOp>(hir::typeOf(image), centered(image), levels({32, 32, 3, 3}, 30),
+                                    Value(), Extents{1, 1}, Extents{1, 1}, Shape{1, 1}, 1,
+                                    mlir::StringAttr()));
+  }
+  expectExact(ElementType::I8, ElementType::U8);
+}
+
 TEST_P(IntegerKernels, WinogradAtTheExtremes) {
   // Stripes and checks of 0 and 255 give the largest transforms.
   Tensor image(ElementType::F32, {4, 32, 20, 20});
@@ -220,6 +245,24 @@ TEST_P(IntegerKernels, RunsEndBeforeTheyOverflow) {
     output(emit.matmul(centered(bytes({7, 1100}, 255)),
                        emit.constant(Tensor::floats(Floats(2200, level)).reshaped({1100, 2}))));
   addConv({1, 21, 6, 7}, 17, 1, 20);
+  expectExact(ElementType::I8, ElementType::U8);
+}
+
+TEST_P(IntegerKernels, RunsHoldTheWorstInputsOfEveryColumn) {
+  // Each column has a row that is 255 at just its positive weights, and one at just the others.
+  // The last panels are too heavy for runs.
+  constexpr int64_t depth = 203, columns = 70;
+  for (int64_t limit : {2, 17, 33}) {
+    Tensor weights = integers(ElementType::F32, {depth, columns}, -limit, limit);
+    Tensor rows(ElementType::F32, {2 * columns, depth});
+    for (int64_t index = 0; index < weights.size(); ++index) {
+      int64_t column = index % columns;
+      if (column >= 60)
+        weights.set(index, between(-64, 64));
+      rows.set((2 * column + (weights.at<float>(index) > 0)) * depth + index / columns, 255);
+    }
+    output(emit.matmul(centered(input(rows)), emit.constant(weights)));
+  }
   expectExact(ElementType::I8, ElementType::U8);
 }
 

@@ -62,6 +62,27 @@ TEST(Allocation, SpendsAQuarterMoreErrorOnTheMostArithmetic) {
   EXPECT_EQ(planAtLevel(layers, 1e-9, {.speedShare = 0}).layers[1].activationBits, 32);
 }
 
+TEST(Allocation, NarrowsTheWeightsThatAreMultipliedMost) {
+  constexpr double level = 1e-9;
+  std::vector layers{layer(1e6, 1), layer(1e5, 0.1), layer(1e5, 0.1)};
+  for (LayerFacts &facts : layers) {
+    facts.finestStep = 0.03;
+    facts.activationError = 0;
+    facts.gainsFromRuns = true;
+  }
+  layers[1].work *= 1000;
+  layers[2].work *= 1000;
+  layers[2].gainsFromRuns = false;
+  Plan fast = planAtLevel(layers, level, {.speedShare = 0.03});
+  Plan accurate = planAtLevel(layers, level, {.speedShare = 0});
+  EXPECT_EQ(fast.layers[0].bits, 8);
+  // Its step of 0.11 is nearly the finest that 6 bits hold.
+  EXPECT_EQ(fast.layers[1].bits, 6);
+  EXPECT_EQ(fast.layers[2].bits, 8);
+  EXPECT_EQ(accurate.layers[1].bits, 8);
+  EXPECT_LE(fast.error, 1.03 * accurate.error);
+}
+
 TEST(Allocation, ALayerWithNoMeasuredEffectKeepsItsBits) {
   LayerFacts facts = layer(1e6, 0);
   Precision precision = planAtLevel({&facts, 1}, 1, {}).layers[0];

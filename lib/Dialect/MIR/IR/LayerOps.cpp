@@ -90,12 +90,13 @@ static ElementType quantizedTypeOf(Value value) {
 /// The input has `channels` floats, which may be quantized if the weight is integer.
 static LogicalResult verifyInput(LayerOpInterface layer, WeightOp weight, const Dim &channels) {
   Value input = layer.getInput();
+  ElementType type = typeOf(input).getHostType();
   bool integer = weight.getType().getHostType() == ElementType::I8 &&
-                 typeOf(input).getHostType() == quantizedTypeOf(input);
+                 (type == quantizedTypeOf(input) || type == ElementType::I16);
   if (failed(verifyContiguousRows(layer, input)))
     return failure();
   return verifyType(layer, "input", input, withLast(shapeOf(input), channels),
-                    integer ? quantizedTypeOf(input) : ElementType::F32);
+                    integer ? type : ElementType::F32);
 }
 
 LogicalResult MatMulOp::verifySymbolUses(SymbolTableCollection &symbols) {
@@ -125,6 +126,17 @@ bool ConvOp::isDepthwise() {
   Dim groups = static_cast<int64_t>(getGroups());
   return groups != 1 && shapeOf(getInput()).back() == groups &&
          shapeOf(getResult()).back() == groups;
+}
+
+bool ConvOp::hasWinogradShape(const Extents &weightShape) {
+  // Transformed weights take eight bytes each, which is too much for more pairs of channels.
+  constexpr int64_t leastChannels = 32, mostPairs = 256 * 256;
+  auto isOne = [](int64_t value) { return value == 1; };
+  return getGroups() == 1 && weightShape.size() == 4 && weightShape[1] == 3 &&
+         weightShape[2] == 3 && llvm::all_of(getStrides(), isOne) &&
+         llvm::all_of(getDilations(), isOne) &&
+         std::min(weightShape[0], weightShape[3]) >= leastChannels &&
+         weightShape[0] * weightShape[3] <= mostPairs;
 }
 
 int64_t ConvOp::getRunLength(const Extents &weightShape) {

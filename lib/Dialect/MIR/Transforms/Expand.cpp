@@ -2,6 +2,7 @@
 
 #include "itc/Dialect/MIR/IR/MapBuilder.h"
 #include "itc/Dialect/MIR/Transforms/Passes.h"
+#include "itc/Numerics/Pairs.h"
 
 namespace itc::mir {
 #define GEN_PASS_DEF_EXPANDPASS
@@ -100,10 +101,33 @@ static void splitBias(LayerOpInterface layer) {
   layer.getBiasMutable().clear();
 }
 
+/// Whether one pass over 16-bit inputs is exact, and faster than two over bytes.
+static bool takesOnePass(LayerOpInterface layer, int64_t zeroPoint) {
+  // Weights are then 16 bits in memory too, and Winograd and depthwise kernels take only bytes.
+  constexpr int64_t mostWeights = 1 << 20;
+  WeightOp weight = layer.lookupWeight();
+  auto conv = dyn_cast<ConvOp>(*layer);
+  if (weight.getSize() > mostWeights ||
+      (conv && (conv.isDepthwise() || conv.hasWinogradShape(weight.getExtents()))))
+    return false;
+  return largestSum(weight.getTensor(), zeroPoint * 256, UINT16_MAX) <= INT32_MAX;
+}
+
+/// Moves 256ths down by half their range, to the signed integers that dot instructions take.
+static void signWords(LayerOpInterface layer, int64_t zeroPoint) {
+  ExprBuilder builder(layer.getLoc(), layer);
+  layer.getInputOperand().set(buildMap(
+      builder, typeOf(layer.getInput()).withElementType(ElementType::I16), layer.getInput(),
+      [](Exprs in) { return Expr::combine<arith::XOrIOp>(in[0], INT16_MIN); }));
+  layer->setAttr("zero_point", builder.getI64IntegerAttr(zeroPoint * 256 + INT16_MIN));
+  builder.setInsertionPointAfter(layer);
+  Value sum = buildMap(builder, typeOf(layer.getOutput()), layer.getOutput(),
+                       [](Exprs in) { return in[0] * 0x1p-8; });
+  layer.getOutput().replaceAllUsesExcept(sum, sum.getDefiningOp());
+}
+
 static void splitWords(LayerOpInterface layer) {
   hir::TensorType words = typeOf(layer.getInput());
-  if (words.getHostType() != ElementType::U16)
-    return;
   ExprBuilder builder(layer.getLoc(), layer);
   Type bytes = words.withElementType(ElementType::U8);
   MapOp halves = buildMap(
@@ -120,6 +144,16 @@ static void splitWords(LayerOpInterface layer) {
   Value sum = buildMap(builder, typeOf(layer.getOutput()), {low.getOutput(), layer.getOutput()},
                        [](Exprs in) { return fma(in[0], 0x1p-8, in[1]); });
   layer.getOutput().replaceAllUsesExcept(sum, sum.getDefiningOp());
+}
+
+static void expandWords(LayerOpInterface layer) {
+  if (typeOf(layer.getInput()).getHostType() != ElementType::U16)
+    return;
+  auto attribute = layer->getAttrOfType<IntegerAttr>("zero_point");
+  if (int64_t zeroPoint = attribute ? attribute.getInt() : 0; takesOnePass(layer, zeroPoint))
+    signWords(layer, zeroPoint);
+  else
+    splitWords(layer);
 }
 
 /// Pads the input of a convolution or a pool so that it holds every window.
@@ -143,7 +177,8 @@ static void splitPadding(ExprBuilder &builder, Op op, ArrayRef<int64_t> window, 
 
 static void expand(ExprBuilder &builder, ConvOp op) {
   Extents shape = cast<LayerOpInterface>(*op).lookupWeight().getExtents();
-  splitPadding(builder, op, ArrayRef(shape).drop_front(), static_cast<double>(op.getZeroPoint()));
+  splitPadding(builder, op, ArrayRef(shape).drop_front(),
+               static_cast<double>(op.getZeroPointAttr().getInt()));
 }
 
 static void expand(ExprBuilder &builder, PoolOp op) {
@@ -158,7 +193,7 @@ struct Expand : mir::impl::ExpandPassBase<Expand> {
     ModuleOp module = getOperation();
     module.walk(hoistAbovePool);
     module.walk(splitBias);
-    module.walk(splitWords);
+    module.walk(expandWords);
     module.walk([](Operation *op) {
       ExprBuilder builder(op->getLoc(), op);
       llvm::TypeSwitch<Operation *>(op)

@@ -1,5 +1,6 @@
 //===- Fuse.cpp - Merge maps that share a domain --------------------------===//
 
+#include "itc/Dialect/MIR/IR/Strided.h"
 #include "itc/Dialect/MIR/Transforms/Passes.h"
 #include "mlir/Transforms/RegionUtils.h"
 
@@ -85,8 +86,20 @@ static MapOp merge(MapOp producer, MapOp consumer, MapOp anchor) {
   return fused;
 }
 
+/// Whether all that `map` does is to turn bytes back into floats for other maps. It belongs with
+/// those: merged with the bytes' producer, it would have both stored.
+static bool restoresBytes(MapOp map) {
+  auto isBytes = [](Value value) { return typeOf(value).getHostType() == ElementType::U8; };
+  auto isFixed = [](Value value) { return Strided::of(value).base.getDefiningOp<ConstantOp>(); };
+  return !map.getAxis() && llvm::none_of(map.getResults(), isBytes) &&
+         llvm::all_of(map.getInputs(), [&](Value in) { return isBytes(in) || isFixed(in); }) &&
+         llvm::all_of(map->getUsers(), llvm::IsaPred<MapOp>);
+}
+
 /// Merges `consumer` with the latest producer that allows it, or returns null.
 static MapOp fuseOnce(MapOp consumer) {
+  if (restoresBytes(consumer))
+    return {};
   SmallVector<MapOp> producers;
   for (Value input : consumer.getInputs())
     if (auto producer = input.getDefiningOp<MapOp>(); producer && areCompatible(producer, consumer))

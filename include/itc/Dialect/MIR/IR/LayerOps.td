@@ -67,10 +67,11 @@ def MIR_MatMulOp : MIR_LayerOp<"matmul", (ins DefaultValuedAttr<I64Attr, "0">:$z
   let description = [{
     `result[..., n]` is the sum over `k` of `(input[..., k] - zero_point) * weight[n, k]`,
     plus `bias[n]`. A sum of integers is exact, and is then converted to `f32`. An input
-    of `ui16` counts in 256ths, here and in the ops that quantize.
+    of `ui16` counts in 256ths, here and in the ops that quantize. `mir-expand` makes inputs of
+    `i16`, which count in ones, where it has proved that the sums fit 32 bits.
 
     - (C1) The input is `[..., K]`, the weight `[N, K]`, the bias `[N]` and the result `[..., N]`.
-    - (C2) The input is `f32`, or `ui8` or `ui16` with an `i8` weight. The result is `f32`.
+    - (C2) The input is `f32`, or `ui8`, `ui16` or `i16` with an `i8` weight. The result is `f32`.
     - (C3) The input's last axis is contiguous.
 
     ```mlir
@@ -103,6 +104,8 @@ def MIR_ConvOp : MIR_LayerOp<"conv",
   let extraClassDeclaration = [{
     /// Whether each output channel reads just the input channel of its own index.
     bool isDepthwise();
+    /// Whether Winograd's transforms apply, and are small beside the products that remain.
+    bool hasWinogradShape(const Extents &weightShape);
     /// How many inputs, in the weight's order, lie side by side in memory.
     int64_t getRunLength(const Extents &weightShape);
   }];

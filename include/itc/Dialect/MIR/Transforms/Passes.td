@@ -12,7 +12,8 @@ def ExpandPass : Pass<"mir-expand", "::mlir::ModuleOp"> {
     them with their neighbours. The padding of convolutions and pools becomes
     `mir.pad`. A quantization moves above a max pool, which then reads a quarter of
     the bytes.
-    A layer on 16-bit activations becomes two on bytes, which share its weight.
+    A small layer on 16-bit activations takes them as signed integers, if its sums must fit 32
+    bits. Any other becomes two on bytes, which share its weight.
   }];
   let dependentDialects = ["::itc::mir::MIRDialect"];
 }
@@ -35,7 +36,8 @@ def FusePass : Pass<"mir-fuse", "::mlir::func::FuncOp"> {
     A map is merged with a map whose result it reads point by point. Values that
     others read too become further results, so nothing is computed twice. A map that
     can be a kernel's epilogue is not merged into one that reduces, nor with another kernel's
-    unless both are products that can run in one.
+    unless both are products that can run in one. A map that turns bytes back into floats
+    goes with its readers, so that only the bytes are stored.
   }];
   let statistics = [Statistic<"numFused", "fused", "Maps merged into another">];
 }
