@@ -5,8 +5,10 @@ itc_library(ITCCodegen MLIR
   ControlFlow.cpp
   Emitter.cpp
   EntryPoint.cpp
+  Feeders.cpp
   ImageBuilder.cpp
   Kernels/Attention.cpp
+  Kernels/Bands.cpp
   Kernels/Bytes.cpp
   Kernels/Contraction.cpp
   Kernels/Depthwise.cpp

@@ -7,6 +7,7 @@
 
 #include "EntryPoint.h"
 
+#include "Kernels/Tile.h"
 #include "Kernels/Winograd.h"
 #include "itc/Runtime/Abi.h"
 
@@ -19,8 +20,9 @@ EntryPointEmitter::EntryPointEmitter(ImageBuilder &image, func::FuncOp function)
     : Emitter(image.getContext(), image.target,
               SmallVector<Type>(2, LLVM::LLVMPointerType::get(image.getContext()))),
       image(image), function(function),
-      schedule(function, [&](ConvOp op) { return suitsWinograd(image, op); }), boundSizes(function),
-      dimensions(freeDimensions(hir::getInputs(function))) {}
+      schedule(function, {.runsAlone = [&](ConvOp op) { return suitsWinograd(image, op); },
+                          .leastBandedBytes = 4 * blockBytes(image.target)}),
+      boundSizes(function), dimensions(freeDimensions(hir::getInputs(function))) {}
 
 Expr EntryPointEmitter::symbol(const std::string &name) {
   if (name == threadCount().name())

@@ -32,7 +32,7 @@ static void separateOutputs(func::FuncOp function) {
   }
 }
 
-Schedule::Schedule(func::FuncOp function, function_ref<bool(ConvOp)> runsAlone) {
+Schedule::Schedule(func::FuncOp function, const Options &options) {
   separateOutputs(function);
   // Copies go before the op in hand, where the walks have been.
   function.walk([&](Operation *op) {
@@ -46,7 +46,7 @@ Schedule::Schedule(func::FuncOp function, function_ref<bool(ConvOp)> runsAlone) 
       placeBranches(branch);
   });
   placeOutputs(function);
-  orderSteps(function.front(), runsAlone);
+  orderSteps(function.front(), options);
   assignSlots(function);
 }
 
@@ -62,12 +62,12 @@ static Step stepOf(MapOp epilogue, function_ref<bool(ConvOp)> runsAlone) {
   return step;
 }
 
-void Schedule::orderSteps(Block &block, function_ref<bool(ConvOp)> runsAlone) {
+void Schedule::orderSteps(Block &block, const Options &options) {
   DenseMap<Operation *, Step> fused;
   DenseSet<Operation *> absorbed;
   for (MapOp map : block.getOps<MapOp>())
     if (map.getEpilogueSource())
-      absorbed.insert_range((fused[map] = stepOf(map, runsAlone)).getOps());
+      absorbed.insert_range((fused[map] = stepOf(map, options.runsAlone)).getOps());
   SmallVector<Step> ordered;
   for (Operation &op : block.without_terminator()) {
     if (absorbed.contains(&op) || isa<ConstantOp, ViewOp, ConcatOp, RequireOp>(op))
@@ -75,8 +75,9 @@ void Schedule::orderSteps(Block &block, function_ref<bool(ConvOp)> runsAlone) {
     ordered.push_back(fused.lookup_or(&op, Step{&op}));
     if (!isa<MapOp>(op))
       for (Region &region : op.getRegions())
-        orderSteps(region.front(), runsAlone);
+        orderSteps(region.front(), options);
   }
+  absorbFeeders(ordered, options);
   steps[&block] = std::move(ordered);
 }
 

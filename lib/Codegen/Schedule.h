@@ -21,6 +21,9 @@ struct Step {
   mir::MapOp epilogue;
   /// Further layers that only the epilogue reads, and that run tile by tile beside `op`.
   llvm::SmallVector<mlir::Operation *, 1> partners;
+  /// For a pool or a depthwise layer, the convolution that makes its input a few lines at a time.
+  /// That input is then never whole in memory.
+  std::shared_ptr<const Step> feeder;
 };
 
 /// The order of a function's work, and its plan of memory. Sizes are symbolic, so
@@ -28,10 +31,16 @@ struct Step {
 /// slot, which is as large as the largest of them turns out to be.
 class Schedule {
 public:
+  struct Options {
+    /// Whether a convolution has a kernel that takes no partners, and is no partner or feeder.
+    llvm::function_ref<bool(mir::ConvOp)> runsAlone;
+    /// The size from which an image is worth making in bands.
+    int64_t leastBandedBytes;
+  };
+
   /// Adds a copy wherever a part of a `mir.pad` or `mir.concat` cannot be computed
-  /// in its place, or what a region takes or yields cannot. A convolution that `runsAlone` has no
-  /// partners, and is none.
-  Schedule(mlir::func::FuncOp function, llvm::function_ref<bool(mir::ConvOp)> runsAlone);
+  /// in its place, or what a region takes or yields cannot.
+  Schedule(mlir::func::FuncOp function, const Options &options);
 
   llvm::ArrayRef<Step> getSteps(mlir::Block &block) const { return steps.at(&block); }
   /// Where a value really lies. The base is an argument, a constant, a returned
@@ -48,7 +57,8 @@ private:
   void placeBranches(hir::IfOp branch);
   void placeLoop(hir::WhileOp loop);
   void placeOutputs(mlir::func::FuncOp function);
-  void orderSteps(mlir::Block &block, llvm::function_ref<bool(mir::ConvOp)> runsAlone);
+  void orderSteps(mlir::Block &block, const Options &options);
+  static void absorbFeeders(llvm::SmallVectorImpl<Step> &ordered, const Options &options);
 
   class Lifetimes;
   void assignSlots(mlir::func::FuncOp function);

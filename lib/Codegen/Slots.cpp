@@ -20,6 +20,13 @@ static SmallVector<Value> touchedBy(const Step &step) {
             !(step.epilogue && llvm::is_contained(ops, value.getDefiningOp())))
           values.push_back(value);
     });
+  if (step.feeder) {
+    values.append(touchedBy(*step.feeder));
+    Value band = step.op->getOperand(0);
+    llvm::erase(values, band);
+    if (auto pad = band.getDefiningOp<PadOp>())
+      llvm::erase(values, pad.getInput());
+  }
   return values;
 }
 

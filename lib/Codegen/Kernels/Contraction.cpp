@@ -78,8 +78,9 @@ public:
 
   /// The bytes of input that a row adds to those of its neighbour.
   int64_t rowBytes() { return groupChannels * byteWidth(typeOf(layer.getInput()).getHostType()); }
+  int64_t steps() const { return layout.taps * layout.steps(); }
   /// Sets up for a block of so many tiles, and then for one panel after another.
-  void startTask(RowBlock &block, Expr group, Expr tiles);
+  void startBlock(RowBlock &block, Expr group, Expr tiles);
   void startPanel(Expr number);
   void multiply(Expr tile, Expr rows);
   /// What the zero point adds to each sum of a piece.
@@ -136,7 +137,7 @@ Product::Product(KernelEmitter &emit, LayerOpInterface layer)
       layout(emit.target, weight, typeOf(layer.getInput()).getHostType(),
              product(operand.rows.sizes), operand.groups, operand.depth) {}
 
-void Product::startTask(RowBlock &block, Expr group, Expr tiles) {
+void Product::startBlock(RowBlock &block, Expr group, Expr tiles) {
   allPanels = residentPanels(emit, weight, layout);
   rowOffsets = block.tableFor(operand.rows.strides);
   call = {.input = emit.buffer(layer.getInput()).data + group * groupChannels,
@@ -165,7 +166,7 @@ void Product::startPanel(Expr number) {
 void Product::multiply(Expr tile, Expr rows) {
   call.rows = rows;
   call.rowOffsets = rowOffsets + tile * tileRows;
-  call.upcoming = nextPanel + tile * call.upcomingStride * (layout.taps * layout.steps());
+  call.upcoming = nextPanel + tile * call.upcomingStride * steps();
   callTile(emit, layout.tile, call);
 }
 
@@ -178,30 +179,56 @@ Expr Product::excessOf(const Piece &piece) const {
           (layout.tile.weights == ElementType::I8 ? inputShift(emit.target) : 0));
 }
 
-void codegen::emitLayers(KernelEmitter &emit, const Step &step) {
-  std::vector<Product> products;
-  int64_t rowBytes = 0, steps = 0;
-  for (Operation *op : step.getOps()) {
-    Product &each = products.emplace_back(emit, cast<LayerOpInterface>(op));
-    rowBytes += each.rowBytes();
-    steps += each.layout.taps * each.layout.steps();
-  }
-  const PanelLayout &layout = products.front().layout;
-  int64_t panels = layout.panelsPerGroup();
-  ArrayRef<Dim> rowSizes = ArrayRef(shapeOf(step.op->getResult(0))).drop_back();
-  Dim rows = product(rowSizes);
-  Dim blockRows = chooseBlockRows(emit.target, rows, rowBytes, layout.groups * panels);
-  Dim blocks = ceilDiv(rows, blockRows);
-  Dim taskPanels =
-      chooseTaskPanels(panels, blocks * layout.groups, floorDiv(blockRows, tileRows) * steps);
+namespace {
+/// The products of a step.
+class Layers {
+public:
+  Layers(KernelEmitter &emit, const Step &step);
 
-  ExprList task = emit.tasks({blocks, layout.groups, ceilDiv(panels, taskPanels)});
-  Expr begin = task[0] * emit.size(blockRows), group = task[1];
-  Expr count = min(emit.size(blockRows), emit.size(rows) - begin);
+  void emitTasks();
+  /// Multiplies up to `mostBlockRows` rows by a range of one group's panels.
+  void emitBlock(Expr begin, Expr count, Expr group, Expr firstPanel, Expr endPanel);
+
+  const PanelLayout &getLayout() const { return products.front().layout; }
+
+private:
+  KernelEmitter &emit;
+  const Step &step;
+  ArrayRef<Dim> rowSizes;
+  std::vector<Product> products;
+};
+} // namespace
+
+Layers::Layers(KernelEmitter &emit, const Step &step)
+    : emit(emit), step(step), rowSizes(ArrayRef(shapeOf(step.op->getResult(0))).drop_back()) {
+  for (Operation *op : step.getOps())
+    products.emplace_back(emit, cast<LayerOpInterface>(op));
+}
+
+void Layers::emitTasks() {
+  int64_t rowBytes = 0, steps = 0;
+  int64_t groups = getLayout().groups, panels = getLayout().panelsPerGroup();
+  for (Product &each : products) {
+    rowBytes += each.rowBytes();
+    steps += each.steps();
+  }
+  Dim rows = product(rowSizes);
+  Dim blockRows = chooseBlockRows(emit.target, rows, rowBytes, groups * panels);
+  Dim blocks = ceilDiv(rows, blockRows);
+  Dim taskPanels = chooseTaskPanels(panels, blocks * groups, floorDiv(blockRows, tileRows) * steps);
+
+  ExprList task = emit.tasks({blocks, groups, ceilDiv(panels, taskPanels)});
+  Expr begin = task[0] * emit.size(blockRows), firstPanel = task[2] * emit.size(taskPanels);
+  emitBlock(begin, min(emit.size(blockRows), emit.size(rows) - begin), task[1], firstPanel,
+            min(firstPanel + emit.size(taskPanels), panels));
+}
+
+void Layers::emitBlock(Expr begin, Expr count, Expr group, Expr firstPanel, Expr endPanel) {
+  const PanelLayout &layout = getLayout();
   Expr tiles = (count + (tileRows - 1)) / tileRows;
   RowBlock block(emit, rowSizes, begin, count, mostBlockRows);
   for (Product &each : products)
-    each.startTask(block, group, tiles);
+    each.startBlock(block, group, tiles);
 
   auto multiplyBlock = [&](Expr column, ArrayRef<Piece> pieces) {
     PanelEpilogue epilogue(emit, step, group * layout.columns + column, pieces, &block);
@@ -210,10 +237,10 @@ void codegen::emitLayers(KernelEmitter &emit, const Step &step) {
                                  [&](const Product &each) { return each.excessOf(piece); });
     });
     emit.loop(0, tiles, 1, [&](Expr tile) {
-      Expr inTile = min(count - tile * tileRows, tileRows);
+      Expr rows = min(count - tile * tileRows, tileRows);
       for (Product &each : products)
-        each.multiply(tile, inTile);
-      epilogue.finish(begin + tile * tileRows, inTile, [&](Expr row, size_t piece) {
+        each.multiply(tile, rows);
+      epilogue.finish(begin + tile * tileRows, rows, [&](Expr row, size_t piece) {
         ExprList sums;
         for (auto [each, excess] : llvm::zip(products, excesses[piece]))
           sums.push_back(emit.toFloat(each.sumsOf(row, pieces[piece]) - excess));
@@ -221,13 +248,26 @@ void codegen::emitLayers(KernelEmitter &emit, const Step &step) {
       });
     });
   };
-  Expr firstPanel = task[2] * emit.size(taskPanels);
-  emit.loop(firstPanel, min(firstPanel + emit.size(taskPanels), panels), 1, [&](Expr panel) {
+  emit.loop(firstPanel, endPanel, 1, [&](Expr panel) {
     for (Product &each : products)
-      each.startPanel(group * panels + panel);
+      each.startPanel(group * layout.panelsPerGroup() + panel);
     Expr column = panel * layout.width;
     withPiecesOfPanel(emit, column, layout.columns, layout.width,
                       [&](ArrayRef<Piece> pieces) { multiplyBlock(column, pieces); });
+  });
+}
+
+void codegen::emitLayers(KernelEmitter &emit, const Step &step) { Layers(emit, step).emitTasks(); }
+
+void codegen::emitRowsOfLayers(KernelEmitter &emit, const Step &step, Expr begin, Expr end) {
+  // Few enough that their results stay in the first-level cache from one panel to the next.
+  constexpr int64_t blockRows = 16 * tileRows;
+  Layers layers(emit, step);
+  emit.loop(begin, end, blockRows, [&](Expr first) {
+    emit.loop(0, layers.getLayout().groups, 1, [&](Expr group) {
+      layers.emitBlock(first, min(end - first, blockRows), group, 0,
+                       layers.getLayout().panelsPerGroup());
+    });
   });
 }
 

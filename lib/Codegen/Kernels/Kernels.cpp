@@ -40,6 +40,9 @@ ExprList KernelEmitter::tasks(const Shape &grid) {
 }
 
 Buffer KernelEmitter::buffer(Value tensor) {
+  auto [base, layout] = schedule.locate(tensor);
+  if (auto moved = relocated.find(base); moved != relocated.end())
+    return {moved->second + size(layout.offset), layout};
   return {pointer(argument(tensor, pointerType()), scalarTypeOf(typeOf(tensor))), layoutOf(tensor)};
 }
 
@@ -70,9 +73,42 @@ Dim codegen::multiplicationsOf(Operation *op, function_ref<WeightOp(LayerOpInter
   return keys * (results + product(shapeOf(op->getOperand(0))));
 }
 
-static void describe(Launch &launch, ImageBuilder &image, const Step &step, bool isWinograd) {
-  Operation *op = step.op;
-  launch.name = op->getName().stripDialect();
+/// The type of a layer's arithmetic, as the name of its kernel starts.
+static const char *arithmeticOf(const Target &target, LayerOpInterface layer) {
+  ElementType input = typeOf(layer.getInput()).getHostType();
+  auto conv = dyn_cast<ConvOp>(*layer);
+  if (isFloat(input) || (conv && conv.isDepthwise() && !sumsDepthwiseInIntegers(target, conv)))
+    return "float";
+  return input == ElementType::U8 ? "int8" : "int16";
+}
+
+/// The step's ops, after those of its feeder.
+static SmallVector<Operation *> allOpsOf(const Step &step) {
+  SmallVector<Operation *> ops = step.feeder ? step.feeder->getOps() : SmallVector<Operation *>();
+  ops.append(step.getOps());
+  return ops;
+}
+
+static std::string nameOf(const Target &target, const Step &step, bool isWinograd) {
+  if (auto map = dyn_cast<MapOp>(step.op))
+    return cat(map.getAxis() ? "reduction " : "map ", bracketed(map.getShape()));
+  auto conv = dyn_cast<ConvOp>(step.op);
+  std::string kind = isWinograd                   ? "winograd"
+                     : conv && conv.isDepthwise() ? "depthwise"
+                                                  : step.op->getName().stripDialect().str();
+  SmallVector<Operation *> ops = allOpsOf(step);
+  auto first = dyn_cast<LayerOpInterface>(ops.front());
+  if (!first)
+    return kind;
+  llvm::SetVector<StringRef> layers;
+  for (Operation *op : ops)
+    if (auto layer = dyn_cast<LayerOpInterface>(op))
+      layers.insert(layer.getLayerName());
+  return cat(arithmeticOf(target, first), step.feeder ? " conv+" : " ", kind, " ",
+             llvm::join(layers, " + "));
+}
+
+static void countWork(Launch &launch, ImageBuilder &image, const Step &step) {
   for (const Launch::Argument &argument : launch.arguments)
     // Broadcasts and lookups touch far less than their shapes say.
     if (const auto *tensor = std::get_if<Value>(&argument)) {
@@ -83,29 +119,13 @@ static void describe(Launch &launch, ImageBuilder &image, const Step &step, bool
                                             [](const Dim &bytes) { return bytes.estimate(); });
     }
   llvm::SmallDenseSet<WeightOp> weights;
-  for (Operation *each : step.getOps()) {
+  for (Operation *each : allOpsOf(step)) {
     launch.work = launch.work + multiplicationsOf(each, [&](LayerOpInterface layer) {
                     return image.weightOf(layer);
                   });
     if (auto layer = dyn_cast<LayerOpInterface>(each))
       if (WeightOp weight = image.weightOf(layer); weights.insert(weight).second)
         launch.bytes = launch.bytes + weight.getSize() * byteWidth(weight.getType().getHostType());
-  }
-  if (auto layer = dyn_cast<LayerOpInterface>(op)) {
-    auto conv = dyn_cast<ConvOp>(op);
-    bool isDepthwise = conv && conv.isDepthwise();
-    ElementType input = typeOf(layer.getInput()).getHostType();
-    bool isInteger = isDepthwise ? sumsDepthwiseInIntegers(image.target, conv) : !isFloat(input);
-    const char *kind = !isInteger ? "float " : input == ElementType::U8 ? "int8 " : "int16 ";
-    if (isDepthwise || isWinograd)
-      launch.name = isDepthwise ? "depthwise" : "winograd";
-    launch.name = cat(kind, launch.name, " ", layer.getLayerName().str());
-    for (Operation *partner : step.partners)
-      if (StringRef name = cast<LayerOpInterface>(partner).getLayerName();
-          !StringRef(launch.name).ends_with(name))
-        launch.name += " + " + name.str();
-  } else if (auto map = dyn_cast<MapOp>(op)) {
-    launch.name = cat(map.getAxis() ? "reduction " : "map ", bracketed(map.getShape()));
   }
 }
 
@@ -116,7 +136,7 @@ static Launch generateKernel(ImageBuilder &image, const Schedule &schedule, cons
     fail("there is no kernel for this ", step.op->getName().getStringRef().str(),
          "; run mir-prepare first");
   };
-  if (!llvm::all_of(step.getOps(), isExpanded))
+  if (!llvm::all_of(allOpsOf(step), isExpanded))
     refuse(step.op);
   llvm::TypeSwitch<Operation *>(step.op)
       .Case([&](MapOp op) { emitMap(emit, op); })
@@ -139,7 +159,8 @@ static Launch generateKernel(ImageBuilder &image, const Schedule &schedule, cons
       .Case([&](SortOp op) { emitSort(emit, op); })
       .Default(refuse);
   emit.launch.function = image.addFunction(step.op->getName().stripDialect(), emit);
-  describe(emit.launch, image, step, isWinograd);
+  emit.launch.name = nameOf(image.target, step, isWinograd);
+  countWork(emit.launch, image, step);
   return std::move(emit.launch);
 }
 

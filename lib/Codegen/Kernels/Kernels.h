@@ -47,6 +47,8 @@ public:
   ExprList tasks(const Shape &grid);
   Layout layoutOf(mlir::Value tensor) const { return schedule.locate(tensor).layout; }
   Buffer buffer(mlir::Value tensor);
+  /// From here on `base`, and what lies inside it, is at an address of the kernel's own.
+  void relocate(mlir::Value base, const Pointer &address) { relocated[base] = address; }
   Pointer resident(int64_t index, mlir::Type element) {
     return pointer(argument(index, pointerType()), element);
   }
@@ -61,6 +63,7 @@ private:
 
   const Schedule &schedule;
   llvm::SmallVector<mlir::Value> loaded;
+  llvm::DenseMap<mlir::Value, Pointer> relocated;
 };
 
 /// The products that an op's definition has, and 0 for one that is no product of tensors.
@@ -74,6 +77,8 @@ llvm::SmallVector<Launch, 1> generateLaunches(ImageBuilder &image, const Schedul
 void emitMap(KernelEmitter &emit, mir::MapOp op);
 /// Products and convolutions that are made of tiles.
 void emitLayers(KernelEmitter &emit, const Step &step);
+/// The same for some rows, within another kernel's task.
+void emitRowsOfLayers(KernelEmitter &emit, const Step &step, Expr begin, Expr end);
 void emitBatchMatMul(KernelEmitter &emit, const Step &step);
 void emitDepthwise(KernelEmitter &emit, const Step &step);
 bool sumsDepthwiseInIntegers(const Target &target, mir::ConvOp op);
@@ -82,6 +87,7 @@ void emitAttention(KernelEmitter &emit, mir::AttentionOp op);
 void emitPackedAttention(KernelEmitter &emit, mir::PackedAttentionOp op);
 /// Fills the border; the inside is written by the input's producer.
 void emitPad(KernelEmitter &emit, mir::PadOp op);
+void fillBorder(Emitter &emit, mir::PadOp op, const Pointer &from, Expr count);
 void emitScan(KernelEmitter &emit, mir::ScanOp op);
 /// Applies the updates; the data is written by its producer.
 void emitScatter(KernelEmitter &emit, mir::ScatterOp op);

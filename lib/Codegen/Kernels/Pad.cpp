@@ -6,16 +6,20 @@ using namespace mlir;
 using namespace itc;
 using namespace itc::codegen;
 
+void codegen::fillBorder(Emitter &emit, mir::PadOp op, const Pointer &from, Expr count) {
+  int64_t width = emit.target.lanes * 4 / byteWidth(op.getType().getHostType());
+  emit.strips(count, width, [&](Expr at, Lanes lanes) {
+    emit.store(op.getValue().convertToDouble(), from + at, lanes);
+  });
+}
+
 void codegen::emitPad(KernelEmitter &emit, mir::PadOp op) {
   Buffer output = emit.buffer(op.getResult());
   Shape strides = denseStrides(output.layout.sizes);
   const Shape &inner = mir::shapeOf(op.getInput());
   const Shape &low = op.getLow();
   auto fill = [&](const Pointer &from, const Dim &count) {
-    int64_t width = emit.target.lanes * 4 / byteWidth(op.getType().getHostType());
-    emit.strips(emit.size(count), width, [&](Expr at, Lanes lanes) {
-      emit.store(op.getValue().convertToDouble(), from + at, lanes);
-    });
+    fillBorder(emit, op, from, emit.size(count));
   };
 
   // Within the inside of the earlier axes, an axis has one contiguous slab before its

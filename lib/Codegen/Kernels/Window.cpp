@@ -7,6 +7,7 @@
 
 #include "Window.h"
 
+#include "Bands.h"
 #include "Epilogue.h"
 
 using namespace mlir;
@@ -83,13 +84,21 @@ void Window::emitStretch(Expr row, Expr stretch, int64_t count, Expr channel, La
   });
 }
 
-void Window::emitBody(int64_t mostRegisters) {
+void Window::forEachRow(function_ref<void(Expr)> emitRow) {
+  if (step.feeder) {
+    emitInBands(emit, step, (taps.sizes[0] - 1) * dilations[0] + 1, strides[0], emitRow);
+    return;
+  }
   ArrayRef<Dim> shape = shapeOf(step.op->getResult(0));
   Dim rows = product(shape.drop_back(2));
-  const Dim &pixels = shape[shape.size() - 2], &channels = shape.back();
-  Dim rowsPerTask = itc::max(floorDiv(outputsPerTask, itc::max(pixels * channels, 1)), 1);
+  Dim rowsPerTask = itc::max(floorDiv(outputsPerTask, itc::max(product(shape.take_back(2)), 1)), 1);
   Expr first = emit.tasks({ceilDiv(rows, rowsPerTask)})[0] * emit.size(rowsPerTask);
+  emit.loop(first, min(first + emit.size(rowsPerTask), emit.size(rows)), 1, emitRow);
+}
 
+void Window::emitBody(int64_t mostRegisters) {
+  ArrayRef<Dim> shape = shapeOf(step.op->getResult(0));
+  const Dim &pixels = shape[shape.size() - 2], &channels = shape.back();
   auto emitChannels = [&](Expr row, Expr stretch, Expr channel, Lanes lanes) {
     // The sums take up to half of the registers. Use the fewest pixels that need no more groups.
     int64_t count =
@@ -113,7 +122,7 @@ void Window::emitBody(int64_t mostRegisters) {
       emitChannels(row, stretch, emit.size(done) + channel, lanes);
     });
   };
-  emit.loop(first, min(first + emit.size(rowsPerTask), emit.size(rows)), 1, [&](Expr row) {
+  forEachRow([&](Expr row) {
     emit.loop(0, emit.size(stretches()), 1, [&](Expr stretch) { emitAllChannels(row, stretch); });
   });
 }

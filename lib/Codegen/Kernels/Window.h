@@ -44,6 +44,8 @@ protected:
 private:
   /// Computes `count` pixels from `pixel` on, in one row, for one vector of channels.
   ExprList sumPixels(Expr row, Expr pixel, int64_t count, Expr channel, Lanes lanes);
+  /// Declares the tasks, and loops over this one's rows.
+  void forEachRow(llvm::function_ref<void(Expr row)> emitRow);
   /// Into how many stretches a row of floats is cut, so that each stays in the first-level cache.
   Dim stretches() const;
   void emitStretch(Expr row, Expr stretch, int64_t count, Expr channel, Lanes lanes);

@@ -41,6 +41,36 @@ protected:
                                     mlir::StringAttr()));
   }
 
+  /// Images of free sizes count as large, and the wide one makes each band slide.
+  void addWindowsOnConvolutions() {
+    struct Case {
+      int64_t batch, height, width, window, stride, low;
+      bool isPool;
+    };
+    constexpr int64_t channels = 37;
+    for (auto [batch, height, width, window, stride, low, isPool] :
+         {Case{1, 17, 700, 3, 1, 1, false}, Case{2, 35, 9, 3, 2, 1, false},
+          Case{1, 1, 2, 5, 1, 2, false}, Case{2, 40, 150, 3, 2, 1, true},
+          Case{1, 20, 300, 2, 3, 0, true}}) {
+      Value image = input(integers(ElementType::F32, {batch, 2, height, width}, 0, 5), {2, 3});
+      Shape shape = hir::shapeOf(image);
+      shape[1] = channels;
+      Value wide = emit.create<hir::ConvOp>(type(shape), image, levels({channels, 2, 1, 1}, 3),
+                                            Value(), Extents{1, 1}, Extents{1, 1}, Shape{0, 0}, 1,
+                                            mlir::StringAttr());
+      for (int64_t axis : {2, 3})
+        shape[axis] = floorDiv(shape[axis] + 2 * low - window, stride) + 1;
+      Extents strides{stride, stride}, ones{1, 1};
+      if (isPool)
+        output(emit.create<hir::PoolOp>(type(shape), hir::ReduceKind::Max, wide,
+                                        Extents{window, window}, strides, ones, Shape{low, low}));
+      else
+        output(emit.create<hir::ConvOp>(
+            type(shape), wide, levels({channels, 1, window, window}, 127), Value(), strides, ones,
+            Shape{low, low}, channels, mlir::StringAttr()));
+    }
+  }
+
   /// Quantizes what the function returns, and compares that with the same floats rounded here.
   void expectBytes(int64_t zero, double tolerance) {
     finish();
@@ -157,6 +187,16 @@ TEST_P(IntegerKernels, DepthwiseAtEveryWidthAndWindow) {
   addDepthwise({1, 70, 30}, {11}, 1);
   addDepthwise({1, 33, 30}, {3}, 2);
   expectExact(ElementType::I8, ElementType::U8);
+}
+
+TEST_P(IntegerKernels, WindowsRunInBandsWithTheConvolutionBefore) {
+  addWindowsOnConvolutions();
+  expectExact(ElementType::I8, ElementType::U8);
+}
+
+TEST_P(IntegerKernels, WindowsRunInBandsOfFloats) {
+  addWindowsOnConvolutions();
+  expectExact(ElementType::F16, ElementType::F32);
 }
 
 TEST_P(IntegerKernels, SeveralProductsShareAnEpilogue) {
