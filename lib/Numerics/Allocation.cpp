@@ -113,7 +113,9 @@ static double byteTime(double magnitude) { return (1 + std::min(1 + magnitude / 
 /// Adds the widths under 8 bits as further steps from `bytes`, the layer's shortcut to bytes.
 static void addNarrowWidths(std::vector<Shortcut> &shortcuts, const LayerFacts &layer,
                             const Shortcut &bytes, double level) {
-  if (!layer.gainsFromRuns || !bytes.precision.step)
+  // Fewer bits have long runs already, and a budget that tight has no error to spare.
+  constexpr double leastStoredBits = 4.5;
+  if (!layer.gainsFromRuns || !bytes.precision.step || bytes.precision.storedBits < leastStoredBits)
     return;
   auto magnitudeOf = [](const Precision &choice) { return 0.2 * std::exp2(choice.storedBits); };
   // Only 8 bits go on the trellis, which saves a sixth of a bit, but needs larger integers.

@@ -83,6 +83,16 @@ TEST(Allocation, NarrowsTheWeightsThatAreMultipliedMost) {
   EXPECT_LE(fast.error, 1.03 * accurate.error);
 }
 
+TEST(Allocation, ALayerOfFewBitsStaysOnTheTrellis) {
+  LayerFacts facts = layer(1e6, 1);
+  facts.finestStep = 0.03;
+  facts.activationError = 0;
+  facts.gainsFromRuns = true;
+  Precision precision = planAtLevel({&facts, 1}, 2e-8, {}).layers[0];
+  EXPECT_NEAR(precision.storedBits, 3.08, 0.02);
+  EXPECT_EQ(precision.bits, 8);
+}
+
 TEST(Allocation, ALayerWithNoMeasuredEffectKeepsItsBits) {
   LayerFacts facts = layer(1e6, 0);
   Precision precision = planAtLevel({&facts, 1}, 1, {}).layers[0];
